@@ -1,0 +1,10 @@
+package dev.holdfast.lock;
+
+import org.jspecify.annotations.Nullable;
+
+/** Work that {@link Lock#withLock} runs while the lock is held. */
+@FunctionalInterface
+public interface Guarded<T extends @Nullable Object, X extends Exception> {
+  /** Does the work. The lease gives the token and tells of a loss; the caller closes it. */
+  T run(Lease lease) throws X;
+}
