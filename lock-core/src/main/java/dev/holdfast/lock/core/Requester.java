@@ -1,0 +1,169 @@
+package dev.holdfast.lock.core;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.holdfast.lock.HoldMode;
+import dev.holdfast.lock.Holder;
+import dev.holdfast.lock.Lease;
+import dev.holdfast.lock.Semaphore;
+import dev.holdfast.lock.core.spi.Claim;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Asks for names on given terms. As it stands it is a semaphore; a lock adds thread ownership. */
+class Requester implements Semaphore {
+  final Context context;
+
+  /** Sorted, distinct and valid. */
+  final List<String> names;
+
+  final Terms terms;
+
+  Requester(Context context, List<String> names, Terms terms) {
+    this.context = context;
+    this.names = names;
+    this.terms = terms;
+  }
+
+  @Override
+  public final Lease acquire(Duration wait) throws InterruptedException {
+    long nanos = Patience.nanos(wait);
+    Outcome outcome = awaitHandle(nanos);
+    if (outcome instanceof Outcome.Refusal refusal) {
+      throw refusal.toException(nanos);
+    }
+    return (Lease) outcome;
+  }
+
+  @Override
+  public final Optional<Lease> tryAcquire(Duration wait) throws InterruptedException {
+    return awaitHandle(Patience.nanos(wait)) instanceof Lease lease
+        ? Optional.of(lease)
+        : Optional.empty();
+  }
+
+  private Outcome awaitHandle(long wait) throws InterruptedException {
+    throwIfInterrupted();
+    return orInterrupted(await(names, terms, wait, null, Map.of(), true));
+  }
+
+  @Override
+  public final CompletableFuture<Lease> acquireAsync(Duration wait) {
+    long nanos = Patience.nanos(wait);
+    Grip bare = tryBare(names, terms, null);
+    if (bare != null) {
+      return completedFuture(bare);
+    }
+    Pending pending = start(names, terms, nanos, null, Map.of());
+    CompletableFuture<Lease> result = new CompletableFuture<>();
+    Executor forUser = pending.isDone() ? Runnable::run : context.scheduler::callBack;
+    var unused =
+        pending.whenCompleteAsync(
+            (outcome, failure) -> {
+              if (failure != null) {
+                result.completeExceptionally(failure);
+              } else if (outcome instanceof Outcome.Refusal refusal) {
+                result.completeExceptionally(refusal.toException(nanos));
+              } else if (outcome instanceof Grip grip && !result.complete(grip)) {
+                var unusedRelease = grip.release();
+              }
+            },
+            forUser);
+    var unusedWithdrawal = result.whenComplete((lease, failure) -> pending.withdraw());
+    return result;
+  }
+
+  /** Blocks for the outcome. Returns null, with nothing held, if an interrupt ended the wait. */
+  final @Nullable Outcome await(
+      List<String> wanted,
+      Terms on,
+      long wait,
+      @Nullable Thread owner,
+      Map<String, Claim> downgrades,
+      boolean interruptible) {
+    Grip bare = tryBare(wanted, on, owner);
+    if (bare != null) {
+      return bare;
+    }
+    Pending pending = start(wanted, on, wait, owner, downgrades);
+    if (!Waiting.await(pending, interruptible)) {
+      if (pending.withdraw()) {
+        return null;
+      }
+      Thread.currentThread().interrupt();
+    }
+    return Waiting.join(pending);
+  }
+
+  private @Nullable Grip tryBare(List<String> wanted, Terms on, @Nullable Thread owner) {
+    return context.inProcess
+            && wanted.size() == 1
+            && on.queuesLocally()
+            && !on.fixed()
+            && !context.events.hasListeners()
+        ? BareHold.tryTake(context, wanted.get(0), on, owner)
+        : null;
+  }
+
+  private Pending start(
+      List<String> wanted,
+      Terms on,
+      long wait,
+      @Nullable Thread owner,
+      Map<String, Claim> downgrades) {
+    context.gates.requireOpen();
+    Patience patience = Patience.of(context.scheduler.now(), wait, context.timeout);
+    String first = wanted.get(0);
+    Pending pending =
+        wanted.size() == 1
+            ? context.gates.submit(new Request(first, on, patience, owner, downgrades.get(first)))
+            : new Gathering(context, wanted, on, patience, owner, downgrades).start();
+    context.events.follow(pending, wanted, on, patience.start());
+    return pending;
+  }
+
+  static void throwIfInterrupted() throws InterruptedException {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+  }
+
+  static Outcome orInterrupted(@Nullable Outcome outcome) throws InterruptedException {
+    if (outcome == null) {
+      throw new InterruptedException();
+    }
+    return outcome;
+  }
+
+  @Override
+  public final List<Holder> holders() {
+    List<CompletableFuture<List<Holder>>> answers = new ArrayList<>();
+    for (String name : names) {
+      if (context.inProcess) {
+        BareSlots.reveal(BareSlots.slotOf(name));
+      }
+      answers.add(
+          Query.ask(
+              context,
+              () -> "look up lock " + Names.quote(name),
+              () -> context.store.holders(name)));
+    }
+    boolean readersOnly = terms.access().mode() == HoldMode.READ;
+    return answers.stream()
+        .flatMap(answer -> Waiting.join(answer).stream())
+        .filter(holder -> !readersOnly || holder.mode() == HoldMode.READ)
+        .toList();
+  }
+
+  @Override
+  public final String toString() {
+    String more = names.size() == 1 ? "" : " and " + (names.size() - 1) + " more";
+    return "Lock[" + Names.quote(names.get(0)) + more + ", " + terms.access().mode() + "]";
+  }
+}
