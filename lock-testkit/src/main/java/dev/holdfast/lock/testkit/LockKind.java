@@ -2,9 +2,11 @@ package dev.holdfast.lock.testkit;
 
 import dev.holdfast.lock.Acquirable;
 import dev.holdfast.lock.Capability;
+import dev.holdfast.lock.HoldMode;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockOptions;
 import java.util.List;
+import java.util.Set;
 
 /** The kinds of hold on a name, so that one test can cover them all. Each excludes a writer. */
 public enum LockKind {
@@ -35,13 +37,22 @@ public enum LockKind {
     };
   }
 
-  /** Says whether the factory's capabilities include this kind. */
-  public boolean isOfferedBy(LockFactory locks) {
+  /** Returns the mode in which this kind holds a name. */
+  public HoldMode mode() {
+    return switch (this) {
+      case EXCLUSIVE, FAIR, ALL -> HoldMode.EXCLUSIVE;
+      case READ -> HoldMode.READ;
+      case PERMIT -> HoldMode.PERMIT;
+    };
+  }
+
+  /** Says whether a backend with these capabilities has this kind. */
+  public boolean isOfferedBy(Set<Capability> capabilities) {
     return switch (this) {
       case EXCLUSIVE, ALL -> true;
-      case FAIR -> locks.capabilities().contains(Capability.FAIR);
-      case READ -> locks.capabilities().contains(Capability.READ_WRITE);
-      case PERMIT -> locks.capabilities().contains(Capability.SEMAPHORE);
+      case FAIR -> capabilities.contains(Capability.FAIR);
+      case READ -> capabilities.contains(Capability.READ_WRITE);
+      case PERMIT -> capabilities.contains(Capability.SEMAPHORE);
     };
   }
 }
