@@ -39,6 +39,19 @@ public final class Batcher<T> {
     startIfIdle();
   }
 
+  /** Removes and returns the requests that wait, for when they should share a call's failure. */
+  public List<T> drain() {
+    return take(Integer.MAX_VALUE);
+  }
+
+  private List<T> take(int most) {
+    List<T> batch = new ArrayList<>();
+    for (T request; batch.size() < most && (request = waiting.poll()) != null; ) {
+      batch.add(request);
+    }
+    return batch;
+  }
+
   private void startIfIdle() {
     if (!inFlight.get() && inFlight.compareAndSet(false, true)) {
       executor.execute(this::sendNext);
@@ -46,10 +59,7 @@ public final class Batcher<T> {
   }
 
   private void sendNext() {
-    List<T> batch = new ArrayList<>();
-    for (T request; batch.size() < largest && (request = waiting.poll()) != null; ) {
-      batch.add(request);
-    }
+    List<T> batch = take(largest);
     if (batch.isEmpty()) {
       ended();
     } else {

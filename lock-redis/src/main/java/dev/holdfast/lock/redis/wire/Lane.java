@@ -1,0 +1,253 @@
+package dev.holdfast.lock.redis.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.holdfast.lock.LockConfigurationException;
+import dev.holdfast.lock.LockException;
+import dev.holdfast.lock.LockUnavailableException;
+import dev.holdfast.lock.core.spi.Batcher;
+import dev.holdfast.lock.core.spi.Origin;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.redisson.client.RedisClientConfig;
+import org.redisson.client.RedisNoScriptException;
+import org.redisson.client.RedisRedirectException;
+import org.redisson.client.RedisTryAgainException;
+
+/**
+ * Sends one master its operations, a batch at a time and in order. A batch is one script call for
+ * each slot in it, then a {@code WAIT} if it made promises that replicas must share.
+ */
+final class Lane {
+  private static final int LARGEST_BATCH = 256;
+  private static final int LARGEST_STALLED_BACKLOG = 1_024;
+  private static final long STALLED = MILLISECONDS.toNanos(250);
+  private static final byte[] ORIGIN = Origin.HERE.toString().getBytes(UTF_8);
+
+  /** A reply that counts once the replicas have it. */
+  private record Promise(Operation operation, Object reply) {}
+
+  final Link link;
+  final Wakeups wakeups;
+  private final Router router;
+  private final Keyspace keys;
+  private final Tuning tuning;
+  private final byte[] publishCommand;
+  private final byte[] leaseToRecord;
+  private final Batcher<Operation> batcher;
+  private final AtomicInteger backlog = new AtomicInteger();
+  private final LockUnavailableException overloaded;
+  private volatile long batchStart = System.nanoTime();
+  private volatile long longestLease;
+
+  Lane(RedisClientConfig server, Router router, Topology topology, Keyspace keys, Tuning tuning) {
+    this.link = new Link(server, topology, keys, tuning);
+    this.wakeups = new Wakeups(server, topology, tuning.settings().timeout());
+    this.router = router;
+    this.keys = keys;
+    this.tuning = tuning;
+    this.publishCommand = (topology.isSharded() ? "spublish" : "publish").getBytes(UTF_8);
+    long lease = tuning.isVoter() ? tuning.settings().lease().toMillis() : 0;
+    this.leaseToRecord = Long.toString(lease).getBytes(UTF_8);
+    this.batcher = new Batcher<>(LARGEST_BATCH, topology.loop(), this::send);
+    this.overloaded = new LockUnavailableException(link.address + " has stopped answering");
+  }
+
+  /** Any thread may call this. */
+  void add(Operation operation) {
+    int waiting = backlog.get();
+    if (waiting == 0) {
+      batchStart = System.nanoTime();
+    } else if (waiting > LARGEST_STALLED_BACKLOG
+        && System.nanoTime() - batchStart > STALLED
+        && operation.kind == Operation.Kind.ACQUIRE) {
+      operation.completeExceptionally(overloaded);
+      return;
+    }
+    backlog.incrementAndGet();
+    batcher.add(operation);
+  }
+
+  /** Returns the longest lease that this master has on record, in ms. Any thread may call this. */
+  long longestLease() {
+    return longestLease;
+  }
+
+  private void send(List<Operation> batch, Runnable done) {
+    var unused =
+        link.connection()
+            .thenCompose(connection -> fly(connection, batch))
+            .whenComplete(
+                (landed, failure) -> {
+                  if (failure != null) {
+                    // Those behind would each wait out the same dead server, a batch at a time.
+                    batch.addAll(batcher.drain());
+                    fail(batch, failure);
+                    wakeups.reset();
+                  }
+                  backlog.addAndGet(-batch.size());
+                  done.run();
+                });
+  }
+
+  private CompletableFuture<?> fly(Connection connection, List<Operation> batch) {
+    batchStart = System.nanoTime();
+    List<Promise> promises = new ArrayList<>(0);
+    List<CompletableFuture<?>> calls = new ArrayList<>(1);
+    for (List<Operation> group : groupBySlot(batch)) {
+      calls.add(run(connection, group, promises, false));
+    }
+    CompletableFuture<?> answered =
+        calls.size() == 1
+            ? calls.get(0)
+            : CompletableFuture.allOf(calls.toArray(CompletableFuture[]::new));
+    return tuning.replicas() == 0
+        ? answered
+        : answered.thenCompose(all -> awaitReplicas(connection, promises));
+  }
+
+  private static List<List<Operation>> groupBySlot(List<Operation> batch) {
+    List<List<Operation>> groups = new ArrayList<>(1);
+    Map<Integer, List<Operation>> bySlot = new HashMap<>(2);
+    for (Operation operation : batch) {
+      if (operation.markSent()) {
+        List<Operation> group = operation.alone ? null : bySlot.get(operation.slot);
+        if (group == null) {
+          group = new ArrayList<>();
+          groups.add(group);
+          if (!operation.alone) {
+            bySlot.put(operation.slot, group);
+          }
+        }
+        group.add(operation);
+      }
+    }
+    return groups;
+  }
+
+  private CompletableFuture<?> run(
+      Connection connection, List<Operation> group, List<Promise> promises, boolean withText) {
+    if (group.get(0).asking) {
+      var unused = connection.call(Connection.ASKING);
+    }
+    return connection
+        .call(withText ? Connection.EVAL : Connection.EVALSHA, arguments(group, withText))
+        .handle(
+            (reply, failure) -> {
+              if (failure instanceof RedisNoScriptException && !withText) {
+                return run(connection, group, promises, true);
+              } else if (failure == null) {
+                deliver(connection, group, (List<?>) reply, promises);
+              } else if (failure instanceof RedisRedirectException
+                  || failure instanceof RedisTryAgainException) {
+                group.forEach(operation -> router.detour(operation, this, failure));
+              } else {
+                fail(group, failure);
+                leaveIfDemoted(connection, String.valueOf(failure.getMessage()));
+              }
+              return completedFuture(reply);
+            })
+        .thenCompose(next -> next);
+  }
+
+  private Object[] arguments(List<Operation> group, boolean withText) {
+    Operation first = group.get(0);
+    List<Object> arguments = new ArrayList<>(6 + 7 * group.size());
+    arguments.add(withText ? Script.LOCKS.text : Script.LOCKS.sha);
+    if (first.alone) {
+      arguments.add(1);
+      arguments.add(first.key);
+    } else {
+      arguments.add(Integer.toString(1 + 2 * group.size()).getBytes(UTF_8));
+      arguments.add(keys.counter(first.slot));
+      for (Operation operation : group) {
+        arguments.add(operation.key);
+        arguments.add(operation.queue);
+      }
+    }
+    Collections.addAll(arguments, publishCommand, ORIGIN, leaseToRecord);
+    for (Operation operation : group) {
+      arguments.add(operation.kind.wireName);
+      for (String argument : operation.arguments) {
+        // Redisson would take a pooled buffer for each string.
+        arguments.add(argument.getBytes(UTF_8));
+      }
+    }
+    return arguments.toArray();
+  }
+
+  private void deliver(
+      Connection connection, List<Operation> group, List<?> replies, List<Promise> promises) {
+    long lease = (Long) replies.get(0);
+    if (lease > 0) {
+      longestLease = lease;
+    }
+    for (int i = 0; i < group.size(); i++) {
+      Operation operation = group.get(i);
+      Object reply = replies.get(i + 1);
+      if (reply instanceof String error) {
+        if (error.contains("MIGRATING")) {
+          router.retryAfterMigration(operation);
+        } else {
+          LockException explained = RedisErrors.ofScript(link.address, operation, error);
+          if (explained instanceof LockConfigurationException) {
+            operation.markUnsent();
+          }
+          operation.completeExceptionally(explained);
+          leaveIfDemoted(connection, error);
+        }
+      } else if (tuning.replicas() > 0 && operation.needsReplicas(reply)) {
+        promises.add(new Promise(operation, reply));
+      } else {
+        operation.complete(reply);
+      }
+    }
+  }
+
+  /** After a failover behind one host name, only a new connection reaches the new master. */
+  private static void leaveIfDemoted(Connection connection, String error) {
+    if (error.contains("READONLY")) {
+      connection.close(new IOException("the server is no longer a master"));
+    }
+  }
+
+  private CompletableFuture<Void> awaitReplicas(Connection connection, List<Promise> promises) {
+    if (promises.isEmpty()) {
+      return completedFuture(null);
+    }
+    // Half, so that this error, which names the option, comes before the caller's timeout.
+    long patience = Math.max(1, tuning.timeoutMillis() / 2);
+    return connection
+        .call(Connection.WAIT, tuning.replicas(), patience)
+        .thenAccept(
+            acknowledged -> {
+              if ((Long) acknowledged >= tuning.replicas()) {
+                promises.forEach(promise -> promise.operation.complete(promise.reply));
+                return;
+              }
+              LockException failure =
+                  new LockUnavailableException(
+                      "%s replicas of %s acknowledged it within %d ms, and the option 'replicas' asks for %d"
+                          .formatted(acknowledged, link.address, patience, tuning.replicas()));
+              promises.forEach(promise -> promise.operation.completeExceptionally(failure));
+            });
+  }
+
+  private void fail(List<Operation> operations, Throwable failure) {
+    LockException explained = RedisErrors.explain(link.address, failure);
+    operations.forEach(operation -> operation.completeExceptionally(explained));
+  }
+
+  void close() {
+    link.close();
+    wakeups.close();
+  }
+}

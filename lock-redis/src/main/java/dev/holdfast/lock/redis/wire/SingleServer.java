@@ -1,0 +1,28 @@
+package dev.holdfast.lock.redis.wire;
+
+import io.netty.channel.EventLoop;
+import java.util.List;
+import org.redisson.client.RedisClientConfig;
+
+/**
+ * One server at a fixed address.
+ *
+ * @param onClose releases whatever was started for this server alone
+ */
+public record SingleServer(RedisClientConfig server, EventLoop loop, Runnable onClose)
+    implements Topology {
+  @Override
+  public RedisClientConfig masterOf(int slot) {
+    return server;
+  }
+
+  @Override
+  public List<RedisClientConfig> masters() {
+    return List.of(server);
+  }
+
+  @Override
+  public void close() {
+    onClose.run();
+  }
+}

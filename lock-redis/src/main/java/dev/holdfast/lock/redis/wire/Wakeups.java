@@ -1,0 +1,164 @@
+package dev.holdfast.lock.redis.wire;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.holdfast.lock.core.spi.Signals;
+import io.netty.channel.EventLoop;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.redisson.client.BaseRedisPubSubListener;
+import org.redisson.client.ChannelName;
+import org.redisson.client.RedisClient;
+import org.redisson.client.RedisClientConfig;
+import org.redisson.client.RedisPubSubConnection;
+import org.redisson.client.codec.StringCodec;
+import org.redisson.client.protocol.pubsub.PubSubType;
+
+/**
+ * Listens to one master for hints. The script wakes a claim by its id on the one channel of its
+ * factory, so waiting needs no subscription per name; only behind a Redisson holder does a claim
+ * listen to that name's channel too. Every claim is hinted when a subscription starts or the
+ * connection drops, since a message may have been missed. Confined to the event loop.
+ */
+final class Wakeups {
+  /** Keeps the factory's channel through the gaps of steady contention. */
+  private static final long LINGER_MILLIS = 500;
+
+  /** A channel. One that is {@code addressed} carries the id of the claim to wake. */
+  record Topic(String name, boolean addressed, boolean sharded) {}
+
+  private final class Subscription extends BaseRedisPubSubListener {
+    final Topic topic;
+    final ChannelName channel;
+    final Map<String, Signals> claims = new HashMap<>();
+    boolean requested;
+    boolean lingering;
+
+    Subscription(Topic topic) {
+      this.topic = topic;
+      this.channel = new ChannelName(topic.name);
+    }
+
+    @Override
+    public void onMessage(CharSequence from, Object message) {
+      Signals claim = claims.get(message);
+      if (claim != null) {
+        claim.retry();
+      } else if (!topic.addressed) {
+        hintAll();
+      }
+    }
+
+    void hintAll() {
+      List.copyOf(claims.values()).forEach(Signals::retry);
+    }
+  }
+
+  private final RedisClientConfig server;
+  private final EventLoop loop;
+  private final Duration timeout;
+  private final Map<Topic, Subscription> subscriptions = new HashMap<>();
+  private @Nullable RedisPubSubConnection connection;
+  private boolean dialling;
+  private boolean closed;
+
+  Wakeups(RedisClientConfig server, Topology topology, Duration timeout) {
+    this.server = server;
+    this.loop = topology.loop();
+    this.timeout = timeout;
+  }
+
+  /** Called after each refusal, which is also what brings a dropped connection back. */
+  void listen(Topic topic, String claimId, Signals signals) {
+    Subscription subscription = subscriptions.computeIfAbsent(topic, Subscription::new);
+    subscription.claims.put(claimId, signals);
+    if (connection != null) {
+      subscribe(connection, subscription);
+    } else if (!dialling && !closed) {
+      dialling = true;
+      var unused =
+          Connection.dial(server, loop, timeout, RedisClient::connectPubSubAsync)
+              .whenComplete(this::onDialled);
+    }
+  }
+
+  void forget(Topic topic, String claimId) {
+    Subscription subscription = subscriptions.get(topic);
+    if (subscription == null || subscription.claims.remove(claimId) == null) {
+      return;
+    }
+    if (!topic.addressed) {
+      dropIfIdle(subscription);
+    } else if (subscription.claims.isEmpty() && !subscription.lingering) {
+      subscription.lingering = true;
+      var unused = loop.schedule(() -> dropIfIdle(subscription), LINGER_MILLIS, MILLISECONDS);
+    }
+  }
+
+  private void onDialled(RedisPubSubConnection dialled, @Nullable Throwable failure) {
+    dialling = false;
+    if (failure != null) {
+      return;
+    }
+    connection = dialled;
+    dialled.getChannel().closeFuture().addListener(ended -> onDropped());
+    if (closed) {
+      reset();
+    } else {
+      List.copyOf(subscriptions.values()).forEach(each -> subscribe(dialled, each));
+    }
+  }
+
+  private void onDropped() {
+    connection = null;
+    List<Subscription> all = List.copyOf(subscriptions.values());
+    all.forEach(subscription -> subscription.requested = false);
+    // After a pause, or a server that drops each subscriber at once would keep the waiters busy.
+    var unused = loop.schedule(() -> all.forEach(Subscription::hintAll), 50, MILLISECONDS);
+  }
+
+  private void subscribe(RedisPubSubConnection open, Subscription subscription) {
+    if (subscription.requested) {
+      return;
+    }
+    subscription.requested = true;
+    open.addListener(subscription.channel, subscription);
+    CompletableFuture<Void> confirmed = new CompletableFuture<>();
+    var unused = confirmed.thenRunAsync(subscription::hintAll, loop);
+    var unusedWrite =
+        subscription.topic.sharded
+            ? open.ssubscribe(confirmed, StringCodec.INSTANCE, subscription.channel)
+            : open.subscribe(confirmed, StringCodec.INSTANCE, subscription.channel);
+  }
+
+  private void dropIfIdle(Subscription subscription) {
+    subscription.lingering = false;
+    if (!subscription.claims.isEmpty() || !subscriptions.remove(subscription.topic, subscription)) {
+      return;
+    }
+    if (connection != null && subscription.requested) {
+      connection.removeListener(subscription.channel, subscription);
+      PubSubType type =
+          subscription.topic.sharded ? PubSubType.SUNSUBSCRIBE : PubSubType.UNSUBSCRIBE;
+      var unused = connection.unsubscribe(type, subscription.channel);
+      // Redisson would otherwise keep a note of every channel that was ever left.
+      connection.removeDisconnectListener(subscription.channel);
+    }
+  }
+
+  /** Drops the connection, which may be as dead as the one that just failed beside it. */
+  void reset() {
+    if (connection != null) {
+      var unused = connection.closeAsync();
+    }
+  }
+
+  void close() {
+    closed = true;
+    reset();
+  }
+}
