@@ -55,7 +55,7 @@ public final class RedisProvider implements LockProvider {
     }
     int replicas = replicas(settings.allowOnly("replicas"), !client.getConfig().isSingleConfig());
     Topology topology = RedissonTopology.of(client, () -> {});
-    return start(topology.describe(), topology, settings, replicas);
+    return start("redis://" + topology.addresses(), topology, settings, replicas);
   }
 
   private static int replicas(Settings settings, boolean replicated) {

@@ -94,13 +94,17 @@ final class Connection {
                     connection
                         .getChannel()
                         .closeFuture()
-                        .addListener(closed -> connection.closeAsync());
+                        .addListener(closed -> discard(connection));
                   } else {
-                    var unusedClose = connection.closeAsync();
+                    discard(connection);
                   }
                 },
                 loop);
     return dialled;
+  }
+
+  static void discard(RedisConnection connection) {
+    var unused = connection.closeAsync();
   }
 
   /** Lets the calls of one batch, which on a Cluster are many, share a system call. */
@@ -154,7 +158,7 @@ final class Connection {
   void close(Throwable why) {
     List<Call> unanswered = List.copyOf(calls);
     calls.clear();
-    var unused = redisson.closeAsync();
+    discard(redisson);
     unanswered.forEach(call -> call.completeExceptionally(why));
   }
 }

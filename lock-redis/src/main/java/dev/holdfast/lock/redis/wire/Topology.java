@@ -34,10 +34,10 @@ public interface Topology extends AutoCloseable {
   }
 
   /** Returns the masters' addresses, with no credentials. */
-  default String describe() {
+  default String addresses() {
     return masters().stream()
         .map(master -> master.getAddress().getHost() + ":" + master.getAddress().getPort())
-        .collect(Collectors.joining(",", "redis://", ""));
+        .collect(Collectors.joining(","));
   }
 
   @Override

@@ -153,7 +153,7 @@ final class Wakeups {
   /** Drops the connection, which may be as dead as the one that just failed beside it. */
   void reset() {
     if (connection != null) {
-      var unused = connection.closeAsync();
+      Connection.discard(connection);
     }
   }
 
