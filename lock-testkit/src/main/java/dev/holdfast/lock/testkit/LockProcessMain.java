@@ -37,7 +37,8 @@ final class LockProcessMain {
       LockProcessMain child = new LockProcessMain(LockFactory.open(commands.readLine()));
       commands.lines().map(child::reply).forEach(replies::println);
     } catch (RuntimeException e) {
-      replies.println(oneLine(e));
+      // Staying alive lets the first command be sent, and answered with the cause.
+      commands.lines().forEach(command -> replies.println(oneLine(e)));
     }
     // The input ends when the parent dies, however it dies.
     Runtime.getRuntime().halt(1);

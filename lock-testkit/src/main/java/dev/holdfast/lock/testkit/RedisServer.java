@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -26,6 +28,12 @@ import org.jspecify.annotations.Nullable;
 public final class RedisServer implements AutoCloseable {
   private static final String CONFIG = "redis.conf";
   private static final String LOG = "redis.log";
+
+  private static final Set<RedisServer> open = ConcurrentHashMap.newKeySet();
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> open.forEach(RedisServer::close)));
+  }
 
   private final int port = FreePorts.reserve();
   private final Path directory;
@@ -47,6 +55,7 @@ public final class RedisServer implements AutoCloseable {
       delete(directory);
       throw e;
     }
+    open.add(this);
   }
 
   /**
@@ -159,6 +168,7 @@ public final class RedisServer implements AutoCloseable {
   public synchronized void close() {
     kill();
     delete(directory);
+    open.remove(this);
   }
 
   private ChildProcess launch() {
