@@ -43,7 +43,8 @@ final class HolderScan {
     var unused =
         store
             .connectionOf(lane)
-            .thenCompose(connection -> connection.call(Connection.SCAN, arguments))
+            .thenComposeAsync(
+                connection -> connection.call(Connection.SCAN, arguments), store.topology.loop())
             .thenCompose(reply -> lookUp((List<?>) reply))
             .whenComplete(this::onPage);
   }

@@ -8,6 +8,7 @@ import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockException;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.core.spi.Batcher;
+import dev.holdfast.lock.core.spi.Failures;
 import dev.holdfast.lock.core.spi.Origin;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -91,7 +92,6 @@ final class Lane {
                     // Those behind would each wait out the same dead server, a batch at a time.
                     batch.addAll(batcher.drain());
                     fail(batch, failure);
-                    wakeups.reset();
                   }
                   backlog.addAndGet(-batch.size());
                   done.run();
@@ -133,29 +133,29 @@ final class Lane {
     return groups;
   }
 
-  private CompletableFuture<?> run(
+  private CompletableFuture<Void> run(
       Connection connection, List<Operation> group, List<Promise> promises, boolean withText) {
     if (group.get(0).asking) {
       var unused = connection.call(Connection.ASKING);
     }
     return connection
         .call(withText ? Connection.EVAL : Connection.EVALSHA, arguments(group, withText))
-        .handle(
-            (reply, failure) -> {
+        .thenAccept(replies -> deliver(connection, group, (List<?>) replies, promises))
+        .exceptionallyCompose(
+            wrapped -> {
+              Throwable failure = Failures.unwrap(wrapped);
               if (failure instanceof RedisNoScriptException && !withText) {
                 return run(connection, group, promises, true);
-              } else if (failure == null) {
-                deliver(connection, group, (List<?>) reply, promises);
-              } else if (failure instanceof RedisRedirectException
+              }
+              if (failure instanceof RedisRedirectException
                   || failure instanceof RedisTryAgainException) {
                 group.forEach(operation -> router.detour(operation, this, failure));
               } else {
                 fail(group, failure);
                 leaveIfDemoted(connection, String.valueOf(failure.getMessage()));
               }
-              return completedFuture(reply);
-            })
-        .thenCompose(next -> next);
+              return completedFuture(null);
+            });
   }
 
   private Object[] arguments(List<Operation> group, boolean withText) {
@@ -175,7 +175,7 @@ final class Lane {
     }
     Collections.addAll(arguments, publishCommand, ORIGIN, leaseToRecord);
     for (Operation operation : group) {
-      arguments.add(operation.kind.wireName);
+      arguments.add(operation.kind.wireName.getBytes(UTF_8));
       for (String argument : operation.arguments) {
         // Redisson would take a pooled buffer for each string.
         arguments.add(argument.getBytes(UTF_8));
@@ -244,6 +244,9 @@ final class Lane {
   private void fail(List<Operation> operations, Throwable failure) {
     LockException explained = RedisErrors.explain(link.address, failure);
     operations.forEach(operation -> operation.completeExceptionally(explained));
+    if (!link.isConnected()) {
+      wakeups.reset();
+    }
   }
 
   void close() {

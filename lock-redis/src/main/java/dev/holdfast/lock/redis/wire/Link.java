@@ -47,9 +47,7 @@ final class Link {
     if (closed) {
       return failedFuture(new IOException("the factory is closed"));
     }
-    if (current == null
-        || current.isCompletedExceptionally()
-        || (current.isDone() && !current.join().isOpen())) {
+    if (current == null || (current.isDone() && !isConnected())) {
       CompletableFuture<Void> pause = new CompletableFuture<>();
       current =
           pause
@@ -70,6 +68,13 @@ final class Link {
               .schedule(() -> pause.complete(null), redialAt - System.nanoTime(), NANOSECONDS);
     }
     return current;
+  }
+
+  boolean isConnected() {
+    return current != null
+        && current.isDone()
+        && !current.isCompletedExceptionally()
+        && current.join().isOpen();
   }
 
   private CompletableFuture<Connection> check(Connection connection) {

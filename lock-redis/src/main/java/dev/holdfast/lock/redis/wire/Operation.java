@@ -1,7 +1,5 @@
 package dev.holdfast.lock.redis.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 
@@ -18,7 +16,7 @@ final class Operation extends CompletableFuture<Object> {
     HOLDERS(false),
     ADVANCE(true);
 
-    final byte[] wireName = name().toLowerCase(Locale.ROOT).getBytes(UTF_8);
+    final String wireName = name().toLowerCase(Locale.ROOT);
 
     /** Whether a success is a promise, which a failover must not take back. */
     final boolean promises;

@@ -55,8 +55,8 @@ public final class RedisStore implements Store {
   }
 
   CompletableFuture<Connection> connectionOf(Lane lane) {
-    return CompletableFuture.supplyAsync(lane.link::connection, topology.loop())
-        .thenComposeAsync(connection -> connection, topology.loop());
+
+    return completedFuture(lane.link).thenComposeAsync(Link::connection, topology.loop());
   }
 
   @Override

@@ -96,7 +96,14 @@ final class Router {
       operation.alone = false;
       operation.asking = false;
       var unused =
-          topology.loop().schedule(() -> send(operation), MIGRATION_PAUSE_MILLIS, MILLISECONDS);
+          topology
+              .loop()
+              .schedule(
+                  () -> {
+                    var unusedReply = send(operation);
+                  },
+                  MIGRATION_PAUSE_MILLIS,
+                  MILLISECONDS);
     }
   }
 

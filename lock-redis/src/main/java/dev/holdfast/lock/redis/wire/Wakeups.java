@@ -31,7 +31,7 @@ final class Wakeups {
   /** A channel. One that is {@code addressed} carries the id of the claim to wake. */
   record Topic(String name, boolean addressed, boolean sharded) {}
 
-  private final class Subscription extends BaseRedisPubSubListener {
+  private static final class Subscription extends BaseRedisPubSubListener {
     final Topic topic;
     final ChannelName channel;
     final Map<String, Signals> claims = new HashMap<>();
