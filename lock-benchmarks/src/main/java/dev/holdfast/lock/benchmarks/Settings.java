@@ -1,0 +1,86 @@
+package dev.holdfast.lock.benchmarks;
+
+import dev.holdfast.lock.benchmarks.contenders.Operation;
+import dev.holdfast.lock.benchmarks.plan.Backend;
+import dev.holdfast.lock.benchmarks.plan.Loop;
+import dev.holdfast.lock.benchmarks.plan.Probe;
+import dev.holdfast.lock.benchmarks.plan.Row;
+import dev.holdfast.lock.benchmarks.plan.Rows;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.runner.options.TimeValue;
+import picocli.CommandLine.Option;
+
+/** The options that say how each trial is run, the same for every contender in a row. */
+final class Settings {
+  @Option(names = "--warmup", paramLabel = "SECONDS", description = "Warm up for this long.")
+  @Nullable Integer warmup;
+
+  @Option(names = "--seconds", paramLabel = "SECONDS", description = "Measure for this long.")
+  @Nullable Integer seconds;
+
+  @Option(names = "--forks", paramLabel = "COUNT", description = "Repeat in this many JVMs.")
+  @Nullable Integer forks;
+
+  @Option(names = "--smoke", description = "Only see that the rows run. The figures mean nothing.")
+  boolean smoke;
+
+  @Option(
+      names = "--prof",
+      paramLabel = "PROFILER",
+      description = "Add a JMH profiler: jfr, stack.")
+  List<String> profilers = new ArrayList<>();
+
+  @Option(names = "--jvm", paramLabel = "FLAG", description = "Pass a flag to the measured JVM.")
+  List<String> flags = new ArrayList<>();
+
+  @Option(names = "--out", paramLabel = "DIR", description = "Results go here, not target/bench.")
+  @Nullable Path out;
+
+  Path directory() {
+    Path target = Path.of(System.getProperty("holdfast.bench.target", "target"));
+    return out != null ? out : target.resolve(smoke ? "bench-smoke" : "bench");
+  }
+
+  void check() {
+    if ((warmup != null && warmup < 0)
+        || (seconds != null && seconds < 1)
+        || (forks != null && forks < 1)) {
+      throw new IllegalArgumentException(
+          "--seconds and --forks must be 1 or more, and --warmup 0 or more.");
+    }
+  }
+
+  int warmups(Row row) {
+    if (row.workload() instanceof Probe) {
+      return 0;
+    }
+    if (warmup != null) {
+      return warmup;
+    }
+    return smoke ? 0 : row.backend() == Backend.LOCAL ? 2 : isHeadline(row) ? 6 : 4;
+  }
+
+  int iterations(Row row) {
+    if (row.workload() instanceof Probe) {
+      return 1;
+    }
+    return seconds != null ? seconds : smoke ? 1 : isHeadline(row) ? 4 : 3;
+  }
+
+  TimeValue iterationTime() {
+    return smoke ? TimeValue.milliseconds(300) : TimeValue.seconds(1);
+  }
+
+  int forks(Row row) {
+    return forks != null ? forks : row.workload() == Probe.FIRST_LOCK && !smoke ? 3 : 1;
+  }
+
+  private static boolean isHeadline(Row row) {
+    return !Rows.targets(row).isEmpty()
+        && row.workload() instanceof Loop loop
+        && loop.mix().equals(List.of(Operation.LOCK));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.holdfast.lock.benchmarks.jmh;
+
+import dev.holdfast.lock.benchmarks.plan.Metric;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongToDoubleFunction;
+import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.infra.IterationParams;
+import org.openjdk.jmh.profile.InternalProfiler;
+import org.openjdk.jmh.results.AggregationPolicy;
+import org.openjdk.jmh.results.IterationResult;
+import org.openjdk.jmh.results.ScalarResult;
+
+/**
+ * A JMH profiler that turns what the benchmarks measure for themselves into secondary metrics. JMH
+ * creates it by reflection, so they reach it through static methods.
+ */
+public final class Readings implements InternalProfiler {
+  private static final Map<Metric, LongToDoubleFunction> BY_CYCLES = new ConcurrentHashMap<>();
+
+  static void publish(Metric metric, double value) {
+    BY_CYCLES.put(metric, cycles -> value);
+  }
+
+  static void publishPerCycle(Metric metric, double total) {
+    BY_CYCLES.put(metric, cycles -> total / cycles);
+  }
+
+  @Override
+  public String getDescription() {
+    return "Waits, fairness, CPU and commands of a lock cycle";
+  }
+
+  @Override
+  public void beforeIteration(BenchmarkParams benchmark, IterationParams iteration) {
+    BY_CYCLES.clear();
+  }
+
+  @Override
+  public Collection<ScalarResult> afterIteration(
+      BenchmarkParams benchmark, IterationParams iteration, IterationResult result) {
+    if (result == null) {
+      return List.of();
+    }
+    long cycles = result.getMetadata().getAllOps();
+    return BY_CYCLES.entrySet().stream()
+        .map(reading -> result(reading.getKey(), reading.getValue().applyAsDouble(cycles)))
+        .toList();
+  }
+
+  private static ScalarResult result(Metric metric, double value) {
+    return new ScalarResult(
+        metric.key(),
+        value,
+        metric.unit(),
+        metric == Metric.LONGEST ? AggregationPolicy.MAX : AggregationPolicy.AVG);
+  }
+}
