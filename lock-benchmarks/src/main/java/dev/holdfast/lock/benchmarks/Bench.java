@@ -74,7 +74,7 @@ public final class Bench implements Callable<Integer> {
         .setParameterExceptionHandler(
             (failure, args) -> {
               // An unknown option is quoted with its value, which may be a URL.
-              System.err.println(failure.getMessage().replaceAll("://.*@", "://"));
+              System.err.println(String.valueOf(failure.getMessage()).replaceAll("://.*@", "://"));
               System.err.println("bin/bench --help lists the options.");
               return 2;
             })

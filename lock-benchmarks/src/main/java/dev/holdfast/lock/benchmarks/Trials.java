@@ -11,14 +11,17 @@ import dev.holdfast.lock.benchmarks.jmh.Stage;
 import dev.holdfast.lock.benchmarks.plan.Backend;
 import dev.holdfast.lock.benchmarks.plan.Loop;
 import dev.holdfast.lock.benchmarks.plan.Row;
+import dev.holdfast.lock.benchmarks.plan.Rows;
 import dev.holdfast.lock.benchmarks.report.Results;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.openjdk.jmh.profile.GCProfiler;
@@ -47,6 +50,7 @@ final class Trials {
   }
 
   private final Settings settings;
+  private final Set<Backend> warmed = EnumSet.noneOf(Backend.class);
 
   Trials(Settings settings) {
     this.settings = settings;
@@ -62,12 +66,12 @@ final class Trials {
     Files.createDirectories(json.getParent());
     Files.createDirectories(log(row, contender).getParent());
     Files.deleteIfExists(failure);
-    Path urlFile = Files.writeString(Files.createTempFile("holdfast-bench", ".url"), venue.url());
-    urlFile.toFile().deleteOnExit();
+
     int limit = settings.forks(row) * (secondsPlanned(row) + GRACE_SECONDS);
     CompletableFuture<Void> watchdog = killNewProcessesAfter(limit);
     try {
-      Runner runner = new Runner(options(row, contender, venue, urlFile).result("" + json).build());
+      warmUpServer(row.backend(), venue);
+      Runner runner = new Runner(options(row, contender, venue).result("" + json).build());
       if (runner.run().isEmpty()) {
         throw new RunnerException("its JVM ended early");
       }
@@ -76,6 +80,22 @@ final class Trials {
       Files.writeString(failure, watchdog.isDone() ? "stopped after " + limit + " s" : reason(e));
     } finally {
       watchdog.cancel(false);
+    }
+  }
+
+  /** A server in a JVM needs compiling too, or the first contender would pay for it. */
+  private void warmUpServer(Backend backend, Venue venue) throws IOException, RunnerException {
+    boolean isJava = backend == Backend.ZOOKEEPER || backend == Backend.HAZELCAST;
+    if (isJava && !settings.smoke && venue.control().isPresent() && warmed.add(backend)) {
+      Row load = Rows.named(backend + "-64");
+      new Runner(
+              options(load, load.peers().get(0), venue)
+                  .forks(1)
+                  .warmupIterations(0)
+                  .measurementIterations(8)
+                  .output(settings.directory().resolve("logs").resolve(backend + ".log").toString())
+                  .build())
+          .run();
     }
   }
 
@@ -97,7 +117,10 @@ final class Trials {
         CompletableFuture.delayedExecutor(seconds, SECONDS));
   }
 
-  private ChainedOptionsBuilder options(Row row, Contender contender, Venue venue, Path urlFile) {
+  private ChainedOptionsBuilder options(Row row, Contender contender, Venue venue)
+      throws IOException {
+    Path urlFile = Files.writeString(Files.createTempFile("holdfast-bench", ".url"), venue.url());
+    urlFile.toFile().deleteOnExit();
     List<String> flags = new ArrayList<>(FLAGS);
     flags.add("-D" + Stage.URL_FILE + "=" + urlFile);
     venue.control().ifPresent(address -> flags.add("-D" + Stage.CONTROL + "=" + address));

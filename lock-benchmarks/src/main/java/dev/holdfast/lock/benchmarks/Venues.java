@@ -12,11 +12,13 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Finds each row a store: the user's own where URLs were given, else a throwaway one. */
 final class Venues implements AutoCloseable {
   private final Map<Backend, String> given = new EnumMap<>(Backend.class);
-  private final Map<Backend, Site> sites = new EnumMap<>(Backend.class);
+  private final SortedMap<Backend, Site> sites = new TreeMap<>();
 
   Venues(List<String> urls) {
     for (String text : urls) {
@@ -48,9 +50,9 @@ final class Venues implements AutoCloseable {
       return new Venue(given.getOrDefault(row.backend(), "local:"), Optional.empty());
     }
     // Rows come backend by backend, and an idle JVM would still take its share of the processor.
-    for (Backend earlier : List.of(Backend.values()).subList(0, row.backend().ordinal())) {
-      Optional.ofNullable(sites.remove(earlier)).ifPresent(Site::close);
-    }
+    Map<Backend, Site> finished = sites.headMap(row.backend());
+    finished.values().forEach(Site::close);
+    finished.clear();
     Site site = site(row.backend());
     return new Venue(site.url(row.link()), Optional.of(site.control()));
   }

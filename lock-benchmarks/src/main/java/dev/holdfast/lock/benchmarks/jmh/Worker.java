@@ -14,7 +14,6 @@ import org.apache.commons.math3.random.Well19937c;
 final class Worker {
   private static final int OWN_NAMES = 16;
   private static final int ZIPF_DRAWS = 4096;
-  private static final Runnable NO_WORK = () -> {};
 
   private final Loop loop;
   private final Board board;
@@ -59,7 +58,7 @@ final class Worker {
 
   /** Runs a cycle with nothing round it, for locks that cost less than reading the clock. */
   void cycle() throws Exception {
-    cycles[0].run(name(), NO_WORK);
+    cycles[0].run(name(), () -> {});
     turns++;
   }
 

@@ -11,6 +11,7 @@ import dev.holdfast.lock.benchmarks.plan.Link;
 import dev.holdfast.lock.testkit.Direction;
 import dev.holdfast.lock.testkit.FaultProxy;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -31,7 +32,7 @@ public final class Site implements AutoCloseable {
     this.servers = servers;
     this.proxies = servers.ports().stream().map(FaultProxy::to).toList();
     proxies.forEach(proxy -> proxy.delay(Direction.BOTH, EACH_WAY));
-    this.control = HttpServer.create(new InetSocketAddress(LOOPBACK, 0), 0);
+    this.control = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     control.createContext("/", this::answer);
     control.start();
   }
