@@ -31,5 +31,10 @@
       <artifactId>awaitility</artifactId>
       <scope>compile</scope>
     </dependency>
+    <dependency>
+      <groupId>com.hazelcast</groupId>
+      <artifactId>hazelcast</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>
