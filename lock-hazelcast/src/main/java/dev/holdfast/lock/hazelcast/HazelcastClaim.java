@@ -1,0 +1,246 @@
+package dev.holdfast.lock.hazelcast;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.hazelcast.client.HazelcastClientOfflineException;
+import com.hazelcast.cluster.Member;
+import dev.holdfast.lock.LockConfigurationException;
+import dev.holdfast.lock.core.spi.Answer;
+import dev.holdfast.lock.core.spi.Claim;
+import dev.holdfast.lock.core.spi.ClaimSpec;
+import dev.holdfast.lock.core.spi.Origin;
+import dev.holdfast.lock.core.spi.Release;
+import dev.holdfast.lock.core.spi.Signals;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One bid's ticket. Its calls run one at a time, in its name's lane.
+ *
+ * <p>A call that failed may still land, and one that set a waiter's short time to live must never
+ * shorten a grant. So an attempt that follows a failed one starts over with a new ticket, and a
+ * granted ticket is always extended by the same amount.
+ */
+final class HazelcastClaim implements Claim {
+  static final String ORIGIN = Origin.HERE.toString();
+
+  private final HazelcastStore store;
+  private final RosterEntry entry;
+  private final ClaimSpec spec;
+  private final Signals signals;
+
+  private Ticket ticket;
+  private int ticketsUsed;
+
+  /** The roster that this claim put on a free name, until it is known to have changed. */
+  private @Nullable Roster lone;
+
+  private boolean hasBeat;
+  private boolean isWaiting;
+  private boolean wasGranted;
+  private boolean attemptMayLand;
+  private boolean releaseMayHaveLanded;
+
+  // An attempt and a release each set one of these and then read the other, so one sees the other.
+  private volatile boolean isInStore;
+  private volatile boolean isReleased;
+
+  HazelcastClaim(HazelcastStore store, ClaimSpec spec, Signals signals) {
+    this.store = store;
+    this.entry = store.entry(spec.name());
+    this.spec = spec;
+    this.signals = signals;
+    this.ticket = newTicket();
+  }
+
+  private Ticket newTicket() {
+    String id = spec.id() + "/" + ticketsUsed++;
+    return new Ticket(id, spec.access(), spec.timeToLive().toMillis(), Ticket.WAITING, ORIGIN);
+  }
+
+  private boolean isOurs(Ticket other) {
+    return other.id().startsWith(spec.id()) && other.id().startsWith("/", spec.id().length());
+  }
+
+  @Override
+  public CompletableFuture<Answer> attempt(boolean willWait) {
+    return store.lanes().callInTime(entry.key(), () -> attemptNow(willWait));
+  }
+
+  private Answer attemptNow(boolean willWait) {
+    boolean wasInStore = isInStore;
+    boolean wasWaiting = isWaiting;
+    isInStore = true;
+    isWaiting = false;
+    try {
+      requireWanted();
+      Answer answer = wasWaiting ? checkPlace(entry.read()) : null;
+      for (boolean used = wasInStore; answer == null; used = true) {
+        if (used) {
+          leave();
+          ticket = newTicket();
+        }
+        answer = join(willWait);
+      }
+      return answer;
+    } catch (LockConfigurationException | CancellationException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // A client that is offline has sent nothing.
+      boolean unsent = e instanceof HazelcastClientOfflineException;
+      isInStore = wasInStore || hasBeat || !unsent;
+      attemptMayLand |= !unsent;
+      throw e;
+    }
+  }
+
+  private void requireWanted() {
+    if (isReleased) {
+      throw new CancellationException("The claim was released");
+    }
+  }
+
+  /** Enters the roster, unless that would mean waiting. Returns null if the ticket died at once. */
+  private @Nullable Answer join(boolean willWait) {
+    Roster first = Roster.lone(ticket.grantedAt(entry.now()));
+    Roster roster = entry.swap(Roster.EMPTY, first);
+    if (roster.equals(first)) {
+      lone = first;
+      return granted();
+    }
+    long beat = 0;
+    while (!roster.has(ticket.id())) {
+      requireWanted();
+      if (roster.tickets().stream().anyMatch(this::isOurs)) {
+        roster = entry.prune(roster, this::isOurs);
+        continue;
+      }
+      Roster joined = withTicket(roster);
+      boolean enters = joined.grants(ticket.id());
+      if (!enters && !willWait) {
+        RosterEntry.Survey survey = entry.survey(roster, ticket);
+        if (survey.dead().isEmpty()) {
+          return refused(survey.answer());
+        }
+        roster = entry.prune(roster, survey.dead()::contains);
+      } else if (roster.isLone()) {
+        roster = entry.anchor(roster);
+      } else {
+        long wanted = enters ? ticket.timeToLive() : store.placeMillis();
+        if (beat != wanted) {
+          hasBeat = true;
+          store.listen(ticket, signals);
+          entry.map().startBeat(entry.key(), ticket, wanted);
+          beat = wanted;
+        }
+        roster = entry.swap(roster, joined);
+        if (enters && roster.equals(joined)) {
+          return granted();
+        }
+      }
+    }
+    return checkPlace(roster);
+  }
+
+  private Roster withTicket(Roster roster) {
+    return spec.downgradeOf() instanceof HazelcastClaim writer && roster.grants(writer.ticket.id())
+        ? roster.withFirst(ticket.grantedAt(entry.now()))
+        : roster.with(ticket, entry.now());
+  }
+
+  /** Takes up a grant or keeps the place alive. Returns null if the ticket has died. */
+  private @Nullable Answer checkPlace(Roster known) {
+    Roster roster = known;
+    while (roster.has(ticket.id())) {
+      if (roster.grants(ticket.id())) {
+        return extendBeat(ticket.timeToLive()) ? granted() : null;
+      }
+      RosterEntry.Survey survey = entry.survey(roster, ticket);
+      if (survey.dead().isEmpty()) {
+        isWaiting = extendBeat(store.placeMillis());
+        return isWaiting ? survey.answer() : null;
+      }
+      roster = entry.prune(roster, survey.dead()::contains);
+    }
+    return null;
+  }
+
+  private boolean extendBeat(long timeToLive) {
+    return entry.map().extendBeat(entry.key(), ticket, timeToLive);
+  }
+
+  private Answer granted() {
+    wasGranted = true;
+    store.stopListening(ticket);
+    return new Answer.Granted(spec.timeToLive());
+  }
+
+  private Answer refused(Answer.Busy answer) {
+    endBeat();
+    ticket = newTicket();
+    isInStore = attemptMayLand;
+    return answer;
+  }
+
+  @Override
+  public CompletableFuture<Duration> renew(Duration timeToLive) {
+    return store
+        .lanes()
+        .callInTime(entry.key(), () -> renewNow() ? spec.timeToLive() : Duration.ZERO);
+  }
+
+  private boolean renewNow() {
+    Roster roster = entry.read();
+    lone = null;
+    while (roster.isLone() && roster.has(ticket.id())) {
+      hasBeat = true;
+      entry.map().startBeat(entry.key(), ticket, ticket.timeToLive());
+      roster = entry.swap(roster, roster.anchored());
+    }
+    return roster.has(ticket.id()) && extendBeat(ticket.timeToLive());
+  }
+
+  @Override
+  public CompletableFuture<Release> release() {
+    isReleased = true;
+    return isInStore
+        ? store.lanes().call(entry.key(), this::releaseNow)
+        : completedFuture(Release.ABSENT);
+  }
+
+  private Release releaseNow() {
+    boolean isRepeat = releaseMayHaveLanded;
+    releaseMayHaveLanded = true;
+    Set<Member> before = store.members();
+    // When a member dies Hazelcast may resend the removal, which then finds nothing.
+    boolean found = leave() || isRepeat || !before.equals(store.members());
+    if (!found && (wasGranted || !attemptMayLand)) {
+      return Release.ABSENT;
+    }
+    return attemptMayLand ? Release.UNSETTLED : Release.DONE;
+  }
+
+  /** Takes this claim out of the store, and says whether it was in the roster. */
+  private boolean leave() {
+    store.stopListening(ticket);
+    Roster expected = lone;
+    lone = null;
+    if (expected != null && entry.map().remove(entry.key(), expected)) {
+      return true;
+    }
+    boolean found = entry.remove(this::isOurs);
+    endBeat();
+    return found;
+  }
+
+  private void endBeat() {
+    store.stopListening(ticket);
+    if (hasBeat) {
+      entry.map().endBeat(entry.key(), ticket);
+      hasBeat = false;
+    }
+  }
+}

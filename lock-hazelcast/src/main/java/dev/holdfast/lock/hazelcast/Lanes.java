@@ -1,0 +1,125 @@
+package dev.holdfast.lock.hazelcast;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs blocking calls, since a Hazelcast client has no asynchronous compare-and-set. Calls for one
+ * key run in order and one at a time, so that this process never competes with itself for an entry.
+ * Thread-safe.
+ */
+final class Lanes implements AutoCloseable {
+  private static final int MOST_THREADS = 64;
+
+  /** The calls that wait behind the one in progress, for each key that has one. */
+  private final ConcurrentHashMap<String, Queue<Runnable>> lanes = new ConcurrentHashMap<>();
+
+  private final Queue<Runnable> ready = new ConcurrentLinkedQueue<>();
+  private final Semaphore spareThreads = new Semaphore(MOST_THREADS);
+
+  /** A fixed pool would start all its threads for a lone caller, and use them in turn. */
+  private final ExecutorService threads = Executors.newCachedThreadPool(Lanes::newThread);
+
+  private final long timeout;
+
+  Lanes(Duration timeout) {
+    this.timeout = timeout.toNanos();
+  }
+
+  private static Thread newThread(Runnable work) {
+    Thread thread = new Thread(null, work, "holdfast-hazelcast", 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Makes a call when its turn comes, however late that is. */
+  <T> CompletableFuture<T> call(String key, Supplier<T> work) {
+    return call(key, work, Long.MAX_VALUE);
+  }
+
+  /** Makes a call unless its turn comes after the timeout, so that an outage builds no backlog. */
+  <T> CompletableFuture<T> callInTime(String key, Supplier<T> work) {
+    return call(key, work, timeout);
+  }
+
+  private <T> CompletableFuture<T> call(String key, Supplier<T> work, long patience) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    long start = System.nanoTime();
+    Runnable task =
+        () -> {
+          try {
+            if (System.nanoTime() - start > patience) {
+              throw new TimeoutException("earlier calls have not been answered");
+            }
+            result.complete(work.get());
+          } catch (Throwable failure) {
+            result.completeExceptionally(failure);
+          }
+        };
+    try {
+      enter(key, task);
+    } catch (RejectedExecutionException closed) {
+      result.completeExceptionally(closed);
+    }
+    return result;
+  }
+
+  private void enter(String key, Runnable task) {
+    Queue<Runnable> opened = new ArrayDeque<>(1);
+    Queue<Runnable> lane =
+        lanes.merge(
+            key,
+            opened,
+            (busy, unused) -> {
+              busy.add(task);
+              return busy;
+            });
+    if (lane == opened) {
+      ready.add(() -> runInLane(key, task));
+      if (spareThreads.tryAcquire()) {
+        threads.execute(this::runReady);
+      }
+    }
+  }
+
+  /** The lane's next call goes to the back, so that a busy name cannot keep a thread to itself. */
+  private void runInLane(String key, Runnable task) {
+    task.run();
+    lanes.computeIfPresent(key, (unused, lane) -> readyNext(key, lane));
+  }
+
+  private @Nullable Queue<Runnable> readyNext(String key, Queue<Runnable> lane) {
+    Runnable next = lane.poll();
+    if (next == null) {
+      return null;
+    }
+    ready.add(() -> runInLane(key, next));
+    return lane;
+  }
+
+  private void runReady() {
+    do {
+      for (Runnable next; (next = ready.poll()) != null; ) {
+        next.run();
+      }
+      spareThreads.release();
+    } while (!ready.isEmpty() && spareThreads.tryAcquire());
+  }
+
+  /** Interrupts the calls in progress, and refuses new ones. */
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+}

@@ -1,0 +1,178 @@
+package dev.holdfast.lock.hazelcast;
+
+import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import com.hazelcast.config.Config;
+import com.hazelcast.config.MapConfig;
+import com.hazelcast.config.SplitBrainProtectionConfig;
+import com.hazelcast.core.HazelcastInstance;
+import dev.holdfast.lock.Lease;
+import dev.holdfast.lock.LockFactory;
+import dev.holdfast.lock.LockUnavailableException;
+import dev.holdfast.lock.testkit.hazelcast.HazelcastCluster;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+
+class ClusterFaultsTest {
+  private static final Duration PATIENCE = ofSeconds(40);
+  private static final String OPTIONS = "lease=6s&timeout=20s";
+
+  /** Joining and repartitioning take far less work with few partitions. */
+  private static void small(Config config) {
+    config.setProperty("hazelcast.partition.count", "11");
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void holdsAndContendersOutliveAMember() throws Exception {
+    try (HazelcastCluster cluster = HazelcastCluster.start(3, ClusterFaultsTest::small);
+        LockFactory a = LockFactory.open(cluster.url() + "?" + OPTIONS);
+        LockFactory b = HazelcastLocks.over(cluster.member(0), OPTIONS)) {
+      List<String> names = IntStream.range(0, 40).mapToObj(i -> "held-" + i).toList();
+      List<Lease> leases = new ArrayList<>();
+      for (String name : names) {
+        leases.add(a.get(name).acquire(PATIENCE));
+      }
+      Contest contest = new Contest(nameOwnedBy(cluster.member(2)));
+      List<CompletableFuture<Void>> players = List.of(contest.join(a), contest.join(b));
+      contest.awaitTurns(20);
+
+      cluster.kill(2);
+      Thread.sleep(7_500);
+
+      contest.awaitTurns(20);
+      contest.over.set(true);
+      players.forEach(CompletableFuture::join);
+      assertThat(leases).allMatch(Lease::isValid);
+      assertThat(names).noneMatch(name -> b.get(name).tryLock());
+      leases.forEach(Lease::close);
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void withProtectionTheMinoritysHolderIsToldAndNothingIsGrantedThere() throws Exception {
+    try (HazelcastCluster cluster =
+            HazelcastCluster.start(
+                3,
+                config -> {
+                  small(config);
+                  config
+                      .addSplitBrainProtectionConfig(
+                          new SplitBrainProtectionConfig("most", true, 2))
+                      .addMapConfig(new MapConfig("holdfast").setSplitBrainProtectionName("most"));
+                });
+        LockFactory minority = HazelcastLocks.over(cluster.member(2), "lease=3s&timeout=4s");
+        LockFactory majority = HazelcastLocks.over(cluster.member(0), OPTIONS)) {
+      String name = nameOwnedBy(cluster.member(2));
+      Lease cutOff = minority.get(name).acquire(PATIENCE);
+      CountDownLatch told = new CountDownLatch(1);
+      cutOff.onLost(told::countDown);
+
+      cluster.isolate(2);
+
+      try (Lease next = majority.get(name).acquire(PATIENCE)) {
+        assertThat(cutOff.isValid()).isFalse();
+        assertThat(next.isValid()).isTrue();
+      }
+      assertThat(told.await(30, SECONDS)).isTrue();
+      assertThatThrownBy(() -> minority.get("free").tryAcquire(Duration.ZERO))
+          .isInstanceOf(LockUnavailableException.class)
+          .hasMessageContaining("Split brain protection");
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void withoutProtectionEachSideOfASplitGrants() throws InterruptedException {
+    try (HazelcastCluster cluster = HazelcastCluster.start(2, ClusterFaultsTest::small);
+        LockFactory left = HazelcastLocks.over(cluster.member(0), OPTIONS);
+        LockFactory right = HazelcastLocks.over(cluster.member(1), OPTIONS)) {
+      cluster.isolate(1);
+
+      try (Lease one = left.get("both").acquire(PATIENCE);
+          Lease other = right.get("both").acquire(PATIENCE)) {
+        assertThat(List.of(one, other)).allMatch(Lease::isValid);
+      }
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void aClusterThatRestartsEmptyForgetsAndTheHolderIsTold() throws InterruptedException {
+    try (HazelcastCluster cluster = HazelcastCluster.start(1, ClusterFaultsTest::small);
+        LockFactory locks = LockFactory.open(cluster.url() + "?" + OPTIONS)) {
+      CountDownLatch told = new CountDownLatch(1);
+      locks.get("forgotten").acquire(PATIENCE).onLost(told::countDown);
+
+      cluster.restart(0);
+
+      assertThat(told.await(30, SECONDS)).isTrue();
+      try (Lease again = locks.get("forgotten").acquire(PATIENCE)) {
+        assertThat(again.isValid()).isTrue();
+      }
+    }
+  }
+
+  private static String nameOwnedBy(HazelcastInstance member) {
+    return IntStream.range(0, 1_000)
+        .mapToObj(i -> "name-" + i)
+        .filter(
+            name ->
+                member
+                    .getPartitionService()
+                    .getPartition("lock/lock:" + name)
+                    .getOwner()
+                    .localMember())
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Factories that take one lock in turn, and fail if two are ever inside. */
+  private static final class Contest {
+    final String name;
+    final AtomicBoolean over = new AtomicBoolean();
+    final AtomicInteger inside = new AtomicInteger();
+    final AtomicInteger turns = new AtomicInteger();
+
+    Contest(String name) {
+      this.name = name;
+    }
+
+    CompletableFuture<Void> join(LockFactory locks) {
+      return CompletableFuture.runAsync(() -> play(locks), player -> new Thread(player).start());
+    }
+
+    private void play(LockFactory locks) {
+      while (!over.get()) {
+        try (Lease lease = locks.get(name).acquire(PATIENCE)) {
+          assertThat(inside.incrementAndGet()).isOne();
+          Thread.sleep(10);
+          assertThat(lease.isValid()).isTrue();
+          inside.decrementAndGet();
+          turns.incrementAndGet();
+        } catch (InterruptedException e) {
+          throw new AssertionError(e);
+        }
+      }
+    }
+
+    void awaitTurns(int more) {
+      int goal = turns.get() + more;
+      await().atMost(PATIENCE).until(() -> turns.get() >= goal);
+    }
+  }
+}
