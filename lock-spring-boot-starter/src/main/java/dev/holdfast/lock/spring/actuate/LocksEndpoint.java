@@ -1,0 +1,54 @@
+package dev.holdfast.lock.spring.actuate;
+
+import dev.holdfast.lock.Holder;
+import dev.holdfast.lock.LockFactory;
+import java.util.Comparator;
+import java.util.List;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+
+/** The Actuator endpoint {@code locks}, which lists the holders in all processes. */
+@Endpoint(id = "locks")
+public class LocksEndpoint {
+  /** The holders in the factory's namespace, by name. */
+  public record Holders(List<Holder> holders) implements OperationResponseBody {}
+
+  /** Whether the grant still stood, and was ended. */
+  public record Release(boolean released) implements OperationResponseBody {}
+
+  final LockFactory locks;
+
+  LocksEndpoint(LockFactory locks) {
+    this.locks = locks;
+  }
+
+  /** Lists the holders. It may scan the store. */
+  @ReadOperation
+  public Holders holders() {
+    return new Holders(
+        locks.holders().stream().sorted(Comparator.comparing(Holder::name)).toList());
+  }
+
+  /**
+   * The endpoint under {@code lock.actuator.force-release=true}. It is a class of its own so that
+   * no {@code management.*} access setting can turn the operation on.
+   */
+  public static final class WithForceRelease extends LocksEndpoint {
+    WithForceRelease(LockFactory locks) {
+      super(locks);
+    }
+
+    /** Ends one grant as {@link #holders} listed it, and never a later one of the same name. */
+    @DeleteOperation
+    public Release forceRelease(String name, String grant) {
+      return new Release(
+          locks.holders().stream()
+              .filter(holder -> holder.name().equals(name) && holder.grant().equals(grant))
+              .findFirst()
+              .map(locks::forceRelease)
+              .orElse(false));
+    }
+  }
+}
