@@ -1,0 +1,79 @@
+package dev.holdfast.lock.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.lock.Lease;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class HandOverTest extends PuppetTest {
+  @Test
+  void passesTheHoldOnWithTheNextTokenAndNoStoreCall() {
+    Lease first = hold(locks.get("a"));
+    CompletableFuture<Lease> second = ask(LONG);
+    assertThat(first.closeAsync()).isCompleted();
+    assertThat(first.isValid()).isFalse();
+    assertThat(granted(second).fencingToken()).isEqualTo(first.fencingToken() + 1).isEqualTo(1_025);
+    assertThat(claim().releases).isEmpty();
+    assertThat(store.claims).hasSize(1);
+  }
+
+  @Test
+  void goesBackToTheStoreOnceTheTurnIsOver() {
+    Lease first = hold(locks.get("a"));
+    CompletableFuture<Lease> second = ask(LONG);
+    clock.advanceMillis(10);
+    assertThat(first.closeAsync()).isNotDone();
+    assertThat(second).isNotDone();
+    assertThat(store.claims.get(0).releases).hasSize(1);
+    claim().grant();
+    assertThat(granted(second).fencingToken()).isEqualTo(2_048);
+  }
+
+  @Test
+  void aTurnNeverRunsIntoTheNextNumbersTokens() {
+    Lease lease = hold(locks.get("a"));
+    for (int i = 0; i < 2 * Bid.HOLDS_PER_TURN; i++) {
+      long token = lease.fencingToken();
+      CompletableFuture<Lease> next = ask(LONG);
+      var unused = lease.closeAsync();
+      claim().grant();
+      lease = granted(next);
+      assertThat(lease.fencingToken()).isEqualTo(token + 1);
+    }
+    assertThat(store.claims).hasSize(3);
+  }
+
+  @Test
+  void neverJoinsDifferentLeases() {
+    Lease first = hold(locks.get("a"));
+    CompletableFuture<Lease> second = fixed(1).acquireAsync(LONG);
+    var unused = first.closeAsync();
+    assertThat(second).isNotDone();
+    assertThat(claim().spec.timeToLive()).hasSeconds(1);
+  }
+
+  @Test
+  void theSecondHolderGetsItsWholeFixedLease() {
+    Lease first = hold(fixed(3));
+    CompletableFuture<Lease> second = fixed(3).acquireAsync(LONG);
+    clock.advanceMillis(1);
+    var unused = first.closeAsync();
+    clock.advanceMillis(999);
+    claim().renewals.get(0).complete(claim().renewalsAskedFor.get(0));
+    clock.advanceMillis(3_000 - 32 - 1_000);
+    assertThat(granted(second).isValid()).isTrue();
+    clock.advanceMillis(1);
+    assertThat(granted(second).isValid()).isFalse();
+  }
+
+  @Test
+  void aLostHoldIsNotPassedOn() {
+    Lease first = hold(locks.get("a"));
+    CompletableFuture<Lease> second = ask(LONG);
+    claim().signals.lost("evicted");
+    assertThat(failureOf(first.closeAsync())).hasMessageEndingWith("evicted");
+    assertThat(second).isNotDone();
+    assertThat(store.claims).hasSize(2);
+  }
+}
