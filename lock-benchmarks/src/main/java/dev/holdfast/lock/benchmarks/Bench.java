@@ -5,9 +5,11 @@ import dev.holdfast.lock.benchmarks.contenders.Contender;
 import dev.holdfast.lock.benchmarks.plan.Metric;
 import dev.holdfast.lock.benchmarks.plan.Row;
 import dev.holdfast.lock.benchmarks.plan.Rows;
+import dev.holdfast.lock.benchmarks.report.Charts;
 import dev.holdfast.lock.benchmarks.report.Report;
 import dev.holdfast.lock.benchmarks.report.Results;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -74,15 +76,16 @@ public final class Bench implements Callable<Integer> {
         .setParameterExceptionHandler(
             (failure, args) -> {
               // An unknown option is quoted with its value, which may be a URL.
-              System.err.println(String.valueOf(failure.getMessage()).replaceAll("://.*@", "://"));
-              System.err.println("bin/bench --help lists the options.");
+              PrintWriter errors = failure.getCommandLine().getErr();
+              errors.println(String.valueOf(failure.getMessage()).replaceAll("://.*@", "://"));
+              errors.println("bin/bench --help lists the options.");
               return 2;
             })
         .setExecutionExceptionHandler(
             (failure, command, parsed) -> {
               if (failure instanceof IllegalArgumentException
                   || failure instanceof LockConfigurationException) {
-                System.err.println(failure.getMessage());
+                command.getErr().println(failure.getMessage());
                 return 2;
               }
               throw failure;
@@ -166,6 +169,7 @@ public final class Bench implements Callable<Integer> {
     System.out.println(report.summary(rows));
     Files.writeString(directory.resolve("results.json"), results.toJson());
     Files.writeString(directory.resolve("results.md"), report.document());
+    new Charts(results).write(directory);
     System.out.println("Tables, charts, JSON and JMH's logs are in " + directory);
     return rows.stream()
             .map(row -> results.failure(row, Contender.HOLDFAST))

@@ -10,6 +10,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.profile.ProfilerException;
+import org.openjdk.jmh.profile.ProfilerFactory;
+import org.openjdk.jmh.runner.options.ProfilerConfig;
 import org.openjdk.jmh.runner.options.TimeValue;
 import picocli.CommandLine.Option;
 
@@ -51,6 +54,21 @@ final class Settings {
       throw new IllegalArgumentException(
           "--seconds and --forks must be 1 or more, and --warmup 0 or more.");
     }
+    for (ProfilerConfig profiler : profilers()) {
+      try {
+        ProfilerFactory.getProfilerOrException(profiler);
+      } catch (ProfilerException e) {
+        throw new IllegalArgumentException(
+            "--prof " + profiler.getKlass() + ": " + e.getMessage(), e);
+      }
+    }
+  }
+
+  List<ProfilerConfig> profilers() {
+    return profilers.stream()
+        .map(text -> (text.contains(":") ? text : text + ":").split(":", 2))
+        .map(parts -> new ProfilerConfig(parts[0], parts[1]))
+        .toList();
   }
 
   int warmups(Row row) {

@@ -142,10 +142,9 @@ final class Trials {
             .shouldFailOnError(true)
             .resultFormat(ResultFormatType.JSON)
             .output(log(row, contender).toString());
-    for (String profiler : settings.profilers) {
-      String[] nameAndOptions = profiler.split(":", 2);
-      options.addProfiler(nameAndOptions[0], nameAndOptions.length > 1 ? nameAndOptions[1] : "");
-    }
+    settings
+        .profilers()
+        .forEach(profiler -> options.addProfiler(profiler.getKlass(), profiler.getOpts()));
     return options;
   }
 
