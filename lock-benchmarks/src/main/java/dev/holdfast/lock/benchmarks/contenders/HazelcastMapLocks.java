@@ -8,6 +8,7 @@ import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import dev.holdfast.lock.spi.LockUrl;
+import dev.holdfast.lock.testkit.hazelcast.HazelcastCluster;
 
 /** The key locks of an {@code IMap}, through a Hazelcast client. */
 final class HazelcastMapLocks implements Client {
@@ -16,12 +17,8 @@ final class HazelcastMapLocks implements Client {
 
   HazelcastMapLocks(String text) {
     LockUrl url = LockUrl.parse(text);
-    ClientConfig config = new ClientConfig();
+    ClientConfig config = HazelcastCluster.clientConfig(url.addresses(5701));
     url.settings().option("cluster").ifPresent(config::setClusterName);
-    config.setProperty("hazelcast.logging.type", "slf4j");
-    config.setProperty("hazelcast.phone.home.enabled", "false");
-    config.getNetworkConfig().setAddresses(url.addresses(5701));
-    config.getNetworkConfig().getAutoDetectionConfig().setEnabled(false);
     client = HazelcastClient.newHazelcastClient(config);
     map = client.getMap(NAMESPACE + "imap");
   }

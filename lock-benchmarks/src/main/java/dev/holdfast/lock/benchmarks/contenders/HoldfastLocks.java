@@ -43,6 +43,7 @@ public final class HoldfastLocks implements Client {
       case WRITE -> Cycles.locking(name -> locks.readWrite(name).writeLock());
       case SEMAPHORE -> leasing(name -> locks.semaphore(name, PERMITS));
       case MULTI, MULTI_LARGE -> Cycles.locking(name -> locks.all(operation.namesUnder(name)));
+      case ANNOTATION -> AnnotatedCalls.distributedLock(locks);
       default -> Cycles.ofJdk(operation, locks::get);
     };
   }

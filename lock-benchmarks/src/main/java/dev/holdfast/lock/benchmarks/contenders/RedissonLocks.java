@@ -65,6 +65,7 @@ final class RedissonLocks implements Client {
       case WRITE -> Cycles.locking(name -> redisson.getReadWriteLock(NAMESPACE + name).writeLock());
       case SEMAPHORE -> this::withPermit;
       case MULTI, MULTI_LARGE -> Cycles.locking(name -> all(operation.namesUnder(name)));
+      case ANNOTATION -> AnnotatedCalls.parsingAspect(redisson);
       default -> exclusive(operation, this::lock);
     };
   }

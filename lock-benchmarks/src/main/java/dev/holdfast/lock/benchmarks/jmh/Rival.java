@@ -2,8 +2,8 @@ package dev.holdfast.lock.benchmarks.jmh;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.lock.benchmarks.contenders.Client;
 import dev.holdfast.lock.benchmarks.contenders.Contender;
+import dev.holdfast.lock.benchmarks.contenders.Cycle;
 import dev.holdfast.lock.benchmarks.plan.Loop;
 import dev.holdfast.lock.benchmarks.plan.Rows;
 import dev.holdfast.lock.testkit.ChildJvm;
@@ -41,11 +41,11 @@ final class Rival {
   public static void main(String[] args) throws IOException {
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     Loop loop = (Loop) Rows.named(args[0]).workload();
-    Client client = Contender.named(args[1]).open(input.readLine());
+    List<Cycle> cycles = loop.cyclesOf(Contender.named(args[1]).open(input.readLine()));
     Board board = new Board(Path.of(args[3]), loop.jvms() * loop.threads());
     int first = Integer.parseInt(args[4]) * loop.threads();
     for (int thread = first; thread < first + loop.threads(); thread++) {
-      Worker worker = new Worker(loop, client, board, args[2], thread);
+      Worker worker = new Worker(loop, cycles, board, args[2], thread);
       new Thread(() -> contend(worker)).start();
     }
     System.out.println("ready");

@@ -41,6 +41,7 @@ public class Trial {
   Window window;
 
   private final List<Client> clients = new ArrayList<>();
+  private final List<List<Cycle>> cycles = new ArrayList<>();
   private final List<ChildJvm> rivals = new ArrayList<>();
   private final List<Thread> holders = new ArrayList<>();
   private final CountDownLatch ended = new CountDownLatch(1);
@@ -60,7 +61,7 @@ public class Trial {
       rivals.add(Rival.start(subject, file, jvm));
     }
     for (int i = 0; i < loop.clients(); i++) {
-      connect();
+      cycles.add(loop.cyclesOf(connect()));
     }
     for (ChildJvm rival : rivals) {
       rival.readLine();
@@ -107,7 +108,7 @@ public class Trial {
   }
 
   Worker newWorker(int thread) {
-    return new Worker(loop, clients.get(thread % loop.clients()), board, subject.run(), thread);
+    return new Worker(loop, cycles.get(thread % loop.clients()), board, subject.run(), thread);
   }
 
   Histogram newHistogram() {

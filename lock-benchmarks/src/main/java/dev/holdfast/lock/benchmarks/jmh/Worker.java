@@ -1,6 +1,5 @@
 package dev.holdfast.lock.benchmarks.jmh;
 
-import dev.holdfast.lock.benchmarks.contenders.Client;
 import dev.holdfast.lock.benchmarks.contenders.Cycle;
 import dev.holdfast.lock.benchmarks.contenders.Operation;
 import dev.holdfast.lock.benchmarks.plan.Loop;
@@ -31,13 +30,13 @@ final class Worker {
   private int step;
   private long grantedAt;
 
-  Worker(Loop loop, Client client, Board board, String run, int thread) {
+  Worker(Loop loop, List<Cycle> cycles, Board board, String run, int thread) {
     this.loop = loop;
     this.board = board;
     this.thread = thread;
     this.prefix = run + (loop.isContended() ? "-" : "-" + thread + "-");
     this.operations = loop.mix().toArray(Operation[]::new);
-    this.cycles = loop.mix().stream().map(client::cycle).toArray(Cycle[]::new);
+    this.cycles = cycles.toArray(Cycle[]::new);
     this.numbers =
         switch (loop.names()) {
           case ONE, FRESH -> new int[1];

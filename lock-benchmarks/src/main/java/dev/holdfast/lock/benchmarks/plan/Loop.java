@@ -1,5 +1,7 @@
 package dev.holdfast.lock.benchmarks.plan;
 
+import dev.holdfast.lock.benchmarks.contenders.Client;
+import dev.holdfast.lock.benchmarks.contenders.Cycle;
 import dev.holdfast.lock.benchmarks.contenders.Operation;
 import java.util.List;
 
@@ -32,6 +34,11 @@ public record Loop(
     ONE,
     /** A thousand shared ones, the n-th of them 1/n as often as the first. */
     ZIPF
+  }
+
+  /** Returns a client's way of doing each operation of the mix. */
+  public List<Cycle> cyclesOf(Client client) {
+    return mix.stream().map(client::cycle).toList();
   }
 
   /** Says whether threads ask for the same names. */

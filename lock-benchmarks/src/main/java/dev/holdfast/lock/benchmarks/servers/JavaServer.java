@@ -2,13 +2,12 @@ package dev.holdfast.lock.benchmarks.servers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.hazelcast.config.Config;
-import com.hazelcast.core.Hazelcast;
 import com.hazelcast.instance.impl.HazelcastInstanceProxy;
 import com.hazelcast.spi.impl.NodeEngine;
 import dev.holdfast.lock.benchmarks.jmh.Stage;
 import dev.holdfast.lock.benchmarks.plan.Backend;
 import dev.holdfast.lock.testkit.ChildJvm;
+import dev.holdfast.lock.testkit.hazelcast.HazelcastCluster;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.ArrayList;
@@ -88,15 +87,9 @@ final class JavaServer implements Servers {
   }
 
   private static LongSupplier startHazelcast() {
-    Config config = new Config();
-    config.setProperty("hazelcast.logging.type", "slf4j");
-    config.setProperty("hazelcast.phone.home.enabled", "false");
-    config.setProperty("hazelcast.socket.bind.any", "false");
-    config.getNetworkConfig().setPort(0).getInterfaces().setEnabled(true).addInterface(LOOPBACK);
-    config.getNetworkConfig().getJoin().getAutoDetectionConfig().setEnabled(false);
-    config.getNetworkConfig().getJoin().getMulticastConfig().setEnabled(false);
-    HazelcastInstanceProxy member = (HazelcastInstanceProxy) Hazelcast.newHazelcastInstance(config);
-    System.out.println(member.getCluster().getLocalMember().getAddress().getPort());
+    HazelcastCluster cluster = HazelcastCluster.startForProxy();
+    System.out.println(cluster.port(0));
+    HazelcastInstanceProxy member = (HazelcastInstanceProxy) cluster.member(0);
     NodeEngine engine = member.getOriginal().node.getNodeEngine();
     return engine.getOperationService()::getExecutedOperationCount;
   }

@@ -8,7 +8,6 @@ import static dev.holdfast.lock.benchmarks.contenders.Operation.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import dev.holdfast.lock.benchmarks.contenders.Client;
 import dev.holdfast.lock.benchmarks.contenders.Cycle;
 import dev.holdfast.lock.benchmarks.contenders.Operation;
 import dev.holdfast.lock.benchmarks.plan.Loop;
@@ -17,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -37,16 +37,7 @@ class ExclusionCheckTest {
 
   @Test
   void workersCatchALockThatLetsEveryoneIn() throws InterruptedException {
-    Client noLock =
-        new Client() {
-          @Override
-          public Cycle cycle(Operation operation) {
-            return (name, guarded) -> guarded.run();
-          }
-
-          @Override
-          public void close() {}
-        };
+    List<Cycle> noLock = List.of((name, guarded) -> guarded.run());
     ExecutorService threads = Executors.newFixedThreadPool(2);
     try {
       var outcomes = new ExecutorCompletionService<Boolean>(threads);
