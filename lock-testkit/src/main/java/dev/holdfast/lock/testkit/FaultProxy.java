@@ -19,7 +19,7 @@ import java.util.concurrent.CompletableFuture;
  * server is down, it accepts connections and ends them at once.
  */
 public final class FaultProxy implements Network {
-  private final int port = FreePorts.reserve();
+  private final int port;
   private final int serverPort;
   private final Valve requests = new Valve();
   private final Valve replies = new Valve();
@@ -28,14 +28,15 @@ public final class FaultProxy implements Network {
   private CompletableFuture<Void> portFreed;
   private boolean closed;
 
-  private FaultProxy(int serverPort) {
+  FaultProxy(int port, int serverPort) {
+    this.port = port;
     this.serverPort = serverPort;
     listen();
   }
 
   /** Starts a healthy proxy, on a port of its own, to the server on this loopback port. */
   public static FaultProxy to(int serverPort) {
-    return new FaultProxy(serverPort);
+    return new FaultProxy(FreePorts.reserve(), serverPort);
   }
 
   /** Returns the port that clients connect to. */

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.Socket;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class RespConnection implements AutoCloseable {
   private final Socket socket;
   private final InputStream in;
+  private final Charset charset;
 
   /**
    * Connects to a loopback port.
@@ -23,6 +25,11 @@ public final class RespConnection implements AutoCloseable {
    * @throws UncheckedIOException if nothing listens there
    */
   public RespConnection(int port) {
+    this(port, UTF_8);
+  }
+
+  RespConnection(int port, Charset charset) {
+    this.charset = charset;
     try {
       socket = new Socket();
       socket.connect(FreePorts.socketAddress(port));
@@ -43,11 +50,11 @@ public final class RespConnection implements AutoCloseable {
   public @Nullable Object call(String... command) {
     StringBuilder request = new StringBuilder("*" + command.length + "\r\n");
     for (String word : command) {
-      request.append('$').append(word.getBytes(UTF_8).length).append("\r\n");
+      request.append('$').append(word.getBytes(charset).length).append("\r\n");
       request.append(word).append("\r\n");
     }
     try {
-      socket.getOutputStream().write(request.toString().getBytes(UTF_8));
+      socket.getOutputStream().write(request.toString().getBytes(charset));
       return readReply();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -67,7 +74,7 @@ public final class RespConnection implements AutoCloseable {
   }
 
   private String readText(int length) throws IOException {
-    String text = new String(in.readNBytes(length), UTF_8);
+    String text = new String(in.readNBytes(length), charset);
     in.skipNBytes(2);
     return text;
   }
