@@ -74,7 +74,7 @@ final class Lane {
       return;
     }
     backlog.incrementAndGet();
-    batcher.add(operation);
+    batcher.add(operation); router.linger.onRequest();
   }
 
   /** Returns the longest lease that this master has on record, in ms. Any thread may call this. */
@@ -206,8 +206,10 @@ final class Lane {
         }
       } else if (tuning.replicas() > 0 && operation.needsReplicas(reply)) {
         promises.add(new Promise(operation, reply));
-      } else {
-        operation.complete(reply);
+      } else if (!tuning.isVoter() && backlog.get() == 1) {
+// Not for RedLock, whose other masters' replies wait on this same thread.
+router.linger.around(() -> operation.complete(reply));
+} else { operation.complete(reply);
       }
     }
   }

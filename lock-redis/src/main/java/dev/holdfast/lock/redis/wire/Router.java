@@ -23,7 +23,9 @@ final class Router {
   /** Long enough for Redisson's own scan to learn what a redirect told us. */
   private static final long REDIRECT_MEMORY_SECONDS = 5;
 
-  private final Topology topology;
+  final Linger linger = new Linger();
+
+private final Topology topology;
   private final Keyspace keys;
   private final Tuning tuning;
   private final ConcurrentMap<RedisURI, Lane> lanes = new ConcurrentHashMap<>();
