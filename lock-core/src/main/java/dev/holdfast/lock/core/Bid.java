@@ -110,7 +110,7 @@ final class Bid implements Signals {
       turnEnd = now + Math.min(Math.max(8 * (now - sentAt), SHORTEST_TURN), LONGEST_TURN);
       gate.onGrant(this, sentAt);
     } else if (answer instanceof Answer.Busy busy) {
-      boolean askAgainNow = state == State.HINTED || !queued;
+      boolean askAgainNow = state == State.HINTED || (!queued && gate.anyWaitsBeyond(now()));
       state = State.WAITING;
       failures = 0;
       gate.onBusy(busy.holder());
