@@ -112,8 +112,9 @@ public interface LockFactory extends AutoCloseable {
   List<Holder> holders();
 
   /**
-   * Ends that grant, and no later one. Its holder learns at its next renewal, and may work beside
-   * the next holder until then.
+   * Ends that grant, and no later one; threads of one factory that pass a lock on within a few
+   * milliseconds share a grant. Its holder learns at its next renewal, and may work beside the next
+   * holder until then.
    *
    * @return false if the grant had already ended
    * @throws LockUnavailableException if the store gave no answer

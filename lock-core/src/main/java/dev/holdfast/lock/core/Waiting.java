@@ -27,7 +27,8 @@ final class Waiting {
   }
 
   /** Returns false, with the interrupt cleared, if that came first and was to be heeded. */
-  @SuppressWarnings("ThreadPriorityCheck") static boolean await(CompletableFuture<?> future, boolean interruptible) {
+  @SuppressWarnings("ThreadPriorityCheck")
+  static boolean await(CompletableFuture<?> future, boolean interruptible) {
     if (future.isDone()) {
       return true;
     }
@@ -37,7 +38,7 @@ final class Waiting {
       if (alone && usualWait < LONGEST_SPIN) {
         while (!future.isDone() && waiters.get() == 1 && System.nanoTime() - start < LONGEST_SPIN) {
           // The I/O thread, or a server on this machine, may need this very core to answer.
-Thread.yield();
+          Thread.yield();
         }
       }
       if (interruptible) {

@@ -33,9 +33,6 @@ final class Lane {
   private static final long STALLED = MILLISECONDS.toNanos(250);
   private static final byte[] ORIGIN = Origin.HERE.toString().getBytes(UTF_8);
 
-  /** A reply that counts once the replicas have it. */
-  private record Promise(Operation operation, Object reply) {}
-
   final Link link;
   final Wakeups wakeups;
   private final Router router;
@@ -74,7 +71,8 @@ final class Lane {
       return;
     }
     backlog.incrementAndGet();
-    batcher.add(operation); router.linger.onRequest();
+    batcher.add(operation);
+    router.outbox.onRequest();
   }
 
   /** Returns the longest lease that this master has on record, in ms. Any thread may call this. */
@@ -100,7 +98,7 @@ final class Lane {
 
   private CompletableFuture<?> fly(Connection connection, List<Operation> batch) {
     batchStart = System.nanoTime();
-    List<Promise> promises = new ArrayList<>(0);
+    List<Outbox.Reply> promises = new ArrayList<>(0);
     List<CompletableFuture<?>> calls = new ArrayList<>(1);
     for (List<Operation> group : groupBySlot(batch)) {
       calls.add(run(connection, group, promises, false));
@@ -134,7 +132,7 @@ final class Lane {
   }
 
   private CompletableFuture<Void> run(
-      Connection connection, List<Operation> group, List<Promise> promises, boolean withText) {
+      Connection connection, List<Operation> group, List<Outbox.Reply> promises, boolean withText) {
     if (group.get(0).asking) {
       var unused = connection.call(Connection.ASKING);
     }
@@ -185,7 +183,7 @@ final class Lane {
   }
 
   private void deliver(
-      Connection connection, List<Operation> group, List<?> replies, List<Promise> promises) {
+      Connection connection, List<Operation> group, List<?> replies, List<Outbox.Reply> promises) {
     long lease = (Long) replies.get(0);
     if (lease > 0) {
       longestLease = lease;
@@ -205,11 +203,9 @@ final class Lane {
           leaveIfDemoted(connection, error);
         }
       } else if (tuning.replicas() > 0 && operation.needsReplicas(reply)) {
-        promises.add(new Promise(operation, reply));
-      } else if (!tuning.isVoter() && backlog.get() == 1) {
-// Not for RedLock, whose other masters' replies wait on this same thread.
-router.linger.around(() -> operation.complete(reply));
-} else { operation.complete(reply);
+        promises.add(new Outbox.Reply(operation, reply));
+      } else {
+        router.outbox.add(new Outbox.Reply(operation, reply));
       }
     }
   }
@@ -221,7 +217,8 @@ router.linger.around(() -> operation.complete(reply));
     }
   }
 
-  private CompletableFuture<Void> awaitReplicas(Connection connection, List<Promise> promises) {
+  private CompletableFuture<Void> awaitReplicas(
+      Connection connection, List<Outbox.Reply> promises) {
     if (promises.isEmpty()) {
       return completedFuture(null);
     }
@@ -232,14 +229,14 @@ router.linger.around(() -> operation.complete(reply));
         .thenAccept(
             acknowledged -> {
               if ((Long) acknowledged >= tuning.replicas()) {
-                promises.forEach(promise -> promise.operation.complete(promise.reply));
+                promises.forEach(router.outbox::add);
                 return;
               }
               LockException failure =
                   new LockUnavailableException(
                       "%s replicas of %s acknowledged it within %d ms, and the option 'replicas' asks for %d"
                           .formatted(acknowledged, link.address, patience, tuning.replicas()));
-              promises.forEach(promise -> promise.operation.completeExceptionally(failure));
+              promises.forEach(promise -> promise.operation().completeExceptionally(failure));
             });
   }
 

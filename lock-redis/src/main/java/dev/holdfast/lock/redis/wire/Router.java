@@ -23,9 +23,9 @@ final class Router {
   /** Long enough for Redisson's own scan to learn what a redirect told us. */
   private static final long REDIRECT_MEMORY_SECONDS = 5;
 
-  final Linger linger = new Linger();
+  final Outbox outbox;
 
-private final Topology topology;
+  private final Topology topology;
   private final Keyspace keys;
   private final Tuning tuning;
   private final ConcurrentMap<RedisURI, Lane> lanes = new ConcurrentHashMap<>();
@@ -35,6 +35,8 @@ private final Topology topology;
     this.topology = topology;
     this.keys = keys;
     this.tuning = tuning;
+    // The other masters of a RedLock share the loop, and their replies would wait.
+    this.outbox = new Outbox(topology.loop(), !tuning.isVoter());
   }
 
   Operation send(Operation operation) {

@@ -6,9 +6,10 @@ import dev.holdfast.lock.core.spi.Signals;
 import io.netty.channel.EventLoop;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.BaseRedisPubSubListener;
 import org.redisson.client.ChannelName;
@@ -28,6 +29,8 @@ final class Wakeups {
   /** Keeps the factory's channel through the gaps of steady contention. */
   private static final long LINGER_MILLIS = 500;
 
+  private static final int MOST_UNCLAIMED = 1_024;
+
   /** A channel. One that is {@code addressed} carries the id of the claim to wake. */
   record Topic(String name, boolean addressed, boolean sharded) {}
 
@@ -35,6 +38,10 @@ final class Wakeups {
     final Topic topic;
     final ChannelName channel;
     final Map<String, Signals> claims = new HashMap<>();
+
+    /** A message travels on another connection than the refusal before it, and can overtake it. */
+    final Set<String> unclaimed = new LinkedHashSet<>();
+
     boolean requested;
     boolean lingering;
 
@@ -50,7 +57,14 @@ final class Wakeups {
         claim.retry();
       } else if (!topic.addressed) {
         hintAll();
+      } else if (unclaimed.add((String) message) && unclaimed.size() > MOST_UNCLAIMED) {
+        unclaimed.remove(unclaimed.iterator().next());
       }
+    }
+
+    @Override
+    public void onStatus(PubSubType type, CharSequence of) {
+      hintAll();
     }
 
     void hintAll() {
@@ -75,7 +89,12 @@ final class Wakeups {
   /** Called after each refusal, which is also what brings a dropped connection back. */
   void listen(Topic topic, String claimId, Signals signals) {
     Subscription subscription = subscriptions.computeIfAbsent(topic, Subscription::new);
-    subscription.claims.put(claimId, signals);
+    boolean isNew = subscription.claims.put(claimId, signals) == null;
+    if (topic.addressed
+        ? subscription.unclaimed.remove(claimId)
+        : (isNew && subscription.requested)) {
+      signals.retry();
+    }
     if (connection != null) {
       subscribe(connection, subscription);
     } else if (!dialling && !closed) {
@@ -127,12 +146,10 @@ final class Wakeups {
     }
     subscription.requested = true;
     open.addListener(subscription.channel, subscription);
-    CompletableFuture<Void> confirmed = new CompletableFuture<>();
-    var unused = confirmed.thenRunAsync(subscription::hintAll, loop);
-    var unusedWrite =
+    var unused =
         subscription.topic.sharded
-            ? open.ssubscribe(confirmed, StringCodec.INSTANCE, subscription.channel)
-            : open.subscribe(confirmed, StringCodec.INSTANCE, subscription.channel);
+            ? open.ssubscribe(StringCodec.INSTANCE, subscription.channel)
+            : open.subscribe(StringCodec.INSTANCE, subscription.channel);
   }
 
   private void dropIfIdle(Subscription subscription) {
