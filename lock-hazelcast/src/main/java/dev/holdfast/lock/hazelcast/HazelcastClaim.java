@@ -15,10 +15,12 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One bid's ticket. Its calls run one at a time, in its name's lane.
+ * One bid's ticket. Its calls run one at a time. Those that will change the roster go in the name's
+ * lane, and the others in one of their own, so that a crowd on one name cannot hold up a renewal.
  *
  * <p>A call that failed may still land, and one that set a waiter's short time to live must never
  * shorten a grant. So an attempt that follows a failed one starts over with a new ticket, and a
@@ -32,14 +34,15 @@ final class HazelcastClaim implements Claim {
   private final ClaimSpec spec;
   private final Signals signals;
 
-  private Ticket ticket;
+  private final AtomicInteger attempts = new AtomicInteger();
+  private volatile Ticket ticket;
   private int ticketsUsed;
 
   /** The roster that this claim put on a free name, until it is known to have changed. */
   private @Nullable Roster lone;
 
   private boolean hasBeat;
-  private boolean isWaiting;
+  private volatile boolean isWaiting;
   private boolean wasGranted;
   private boolean attemptMayLand;
   private boolean releaseMayHaveLanded;
@@ -67,10 +70,17 @@ final class HazelcastClaim implements Claim {
 
   @Override
   public CompletableFuture<Answer> attempt(boolean willWait) {
-    return store.lanes().callInTime(entry.key(), () -> attemptNow(willWait));
+    int number = attempts.incrementAndGet();
+    return store
+        .lanes()
+        .callInTime(isWaiting ? spec.id() : entry.key(), () -> attemptNow(number, willWait));
   }
 
-  private Answer attemptNow(boolean willWait) {
+  private synchronized Answer attemptNow(int number, boolean willWait) {
+    if (number != attempts.get()) {
+      // It could otherwise run after the attempt that replaced it, and give up that one's grant.
+      throw new CancellationException("The attempt was repeated");
+    }
     boolean wasInStore = isInStore;
     boolean wasWaiting = isWaiting;
     isInStore = true;
@@ -189,10 +199,10 @@ final class HazelcastClaim implements Claim {
   public CompletableFuture<Duration> renew(Duration timeToLive) {
     return store
         .lanes()
-        .callInTime(entry.key(), () -> renewNow() ? spec.timeToLive() : Duration.ZERO);
+        .callInTime(spec.id(), () -> renewNow() ? spec.timeToLive() : Duration.ZERO);
   }
 
-  private boolean renewNow() {
+  private synchronized boolean renewNow() {
     Roster roster = entry.read();
     lone = null;
     while (roster.isLone() && roster.has(ticket.id())) {
@@ -211,7 +221,7 @@ final class HazelcastClaim implements Claim {
         : completedFuture(Release.ABSENT);
   }
 
-  private Release releaseNow() {
+  private synchronized Release releaseNow() {
     boolean isRepeat = releaseMayHaveLanded;
     releaseMayHaveLanded = true;
     Set<Member> before = store.members();

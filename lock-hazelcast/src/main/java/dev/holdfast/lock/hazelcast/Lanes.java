@@ -1,5 +1,7 @@
 package dev.holdfast.lock.hazelcast;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
+
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -7,10 +9,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +30,18 @@ final class Lanes implements AutoCloseable {
 
   private final Queue<Runnable> ready = new ConcurrentLinkedQueue<>();
   private final Semaphore spareThreads = new Semaphore(MOST_THREADS);
+  private final AtomicBoolean isSummoned = new AtomicBoolean();
 
   /** A fixed pool would start all its threads for a lone caller, and use them in turn. */
-  private final ExecutorService threads = Executors.newCachedThreadPool(Lanes::newThread);
+  private final ExecutorService threads =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          1,
+          MINUTES,
+          new SynchronousQueue<>(),
+          Lanes::newThread,
+          new ThreadPoolExecutor.DiscardPolicy());
 
   private final long timeout;
 
@@ -67,10 +79,10 @@ final class Lanes implements AutoCloseable {
             result.completeExceptionally(failure);
           }
         };
-    try {
+    if (threads.isShutdown()) {
+      result.completeExceptionally(new IllegalStateException("The store is closed"));
+    } else {
       enter(key, task);
-    } catch (RejectedExecutionException closed) {
-      result.completeExceptionally(closed);
     }
     return result;
   }
@@ -87,9 +99,7 @@ final class Lanes implements AutoCloseable {
             });
     if (lane == opened) {
       ready.add(() -> runInLane(key, task));
-      if (spareThreads.tryAcquire()) {
-        threads.execute(this::runReady);
-      }
+      summon();
     }
   }
 
@@ -108,9 +118,27 @@ final class Lanes implements AutoCloseable {
     return lane;
   }
 
+  /**
+   * Wakes one thread at a time, and that one wakes the next. On a busy machine the threads that are
+   * already awake then take most calls, which saves putting them to sleep and waking others.
+   */
+  private void summon() {
+    if (!isSummoned.get() && spareThreads.tryAcquire()) {
+      if (isSummoned.compareAndSet(false, true)) {
+        threads.execute(this::runReady);
+      } else {
+        spareThreads.release();
+      }
+    }
+  }
+
   private void runReady() {
+    isSummoned.set(false);
     do {
       for (Runnable next; (next = ready.poll()) != null; ) {
+        if (!ready.isEmpty()) {
+          summon();
+        }
         next.run();
       }
       spareThreads.release();

@@ -1,5 +1,7 @@
 package dev.holdfast.lock.hazelcast;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.holdfast.lock.LockConfigurationException;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,9 +12,10 @@ import org.jspecify.annotations.Nullable;
  * A name's holders, then its waiters in order of arrival.
  *
  * @param isLone whether the entry's own time to live is that of its only ticket
+ * @param text the entry's value
  */
-record Roster(boolean isLone, List<Ticket> tickets) {
-  static final Roster EMPTY = new Roster(false, List.of());
+record Roster(boolean isLone, List<Ticket> tickets, String text) {
+  static final Roster EMPTY = new Roster(false, List.of(), "");
 
   /** How the text of every roster starts, and that of no other entry. */
   static final String START = "roster";
@@ -21,7 +24,14 @@ record Roster(boolean isLone, List<Ticket> tickets) {
   private static final String LONE_START = START + " lone\n";
 
   static Roster lone(Ticket granted) {
-    return new Roster(true, List.of(granted));
+    return new Roster(true, List.of(granted), LONE_START + granted.line());
+  }
+
+  private static Roster of(List<Ticket> tickets) {
+    return new Roster(
+        false,
+        tickets,
+        tickets.stream().map(Ticket::line).collect(joining("\n", ANCHORED_START, "")));
   }
 
   /** Reads an entry's value, which is null where there is no entry. */
@@ -29,17 +39,17 @@ record Roster(boolean isLone, List<Ticket> tickets) {
     if (value == null) {
       return EMPTY;
     }
-    String text = value.toString();
+    if (!(value instanceof String text)
+        || !text.startsWith(START)
+        || text.lines().skip(1).findAny().isEmpty()) {
+      throw foreign(null);
+    }
     try {
-      Roster roster =
-          new Roster(text.startsWith(LONE_START), text.lines().skip(1).map(Ticket::parse).toList());
-      if (roster.text().equals(value) && !roster.isEmpty()) {
-        return roster;
-      }
+      return new Roster(
+          text.startsWith(LONE_START), text.lines().skip(1).map(Ticket::parse).toList(), text);
     } catch (IllegalArgumentException e) {
       throw foreign(e);
     }
-    throw foreign(null);
   }
 
   private static LockConfigurationException foreign(@Nullable Throwable cause) {
@@ -47,14 +57,6 @@ record Roster(boolean isLone, List<Ticket> tickets) {
         "This lock's entry in the Hazelcast map '%s' was not written by Holdfast. Remove it, and keep that map for locks alone."
             .formatted(LockMap.NAME),
         cause);
-  }
-
-  String text() {
-    StringBuilder text = new StringBuilder(isLone ? LONE_START : ANCHORED_START);
-    for (Ticket ticket : tickets) {
-      text.append(ticket.line()).append('\n');
-    }
-    return text.toString();
   }
 
   boolean isEmpty() {
@@ -81,7 +83,7 @@ record Roster(boolean isLone, List<Ticket> tickets) {
   }
 
   Roster anchored() {
-    return new Roster(false, tickets);
+    return of(tickets);
   }
 
   /** Adds a ticket at the end, granted if it may enter. */
@@ -95,7 +97,7 @@ record Roster(boolean isLone, List<Ticket> tickets) {
   Roster withFirst(Ticket granted) {
     List<Ticket> longer = new ArrayList<>(tickets);
     longer.add(0, granted);
-    return new Roster(false, longer);
+    return of(longer);
   }
 
   /** Removes tickets, and grants the waiters that they kept out. */
@@ -114,7 +116,7 @@ record Roster(boolean isLone, List<Ticket> tickets) {
         tickets.set(position, ticket.grantedAt(now));
       }
     }
-    return new Roster(false, tickets);
+    return of(tickets);
   }
 
   private static boolean mayEnter(Ticket waiter, List<Ticket> ahead) {

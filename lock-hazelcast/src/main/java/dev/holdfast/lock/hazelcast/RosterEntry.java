@@ -1,7 +1,6 @@
 package dev.holdfast.lock.hazelcast;
 
 import dev.holdfast.lock.Holder;
-import dev.holdfast.lock.core.spi.Access;
 import dev.holdfast.lock.core.spi.Answer;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -23,13 +22,6 @@ import java.util.function.Predicate;
 record RosterEntry(LockMap map, InstantSource clock, String name, String key) {
   /** A grant this young is lent its whole time afresh, which saves asking the member's clock. */
   private static final long JUST_GRANTED_MILLIS = 100;
-
-  /**
-   * What a claim that is kept out found.
-   *
-   * @param dead the tickets in its way that have no beat. The answer stands if there are none.
-   */
-  record Survey(Set<Ticket> dead, Answer.Busy answer) {}
 
   long now() {
     return clock.millis();
@@ -85,34 +77,27 @@ record RosterEntry(LockMap map, InstantSource clock, String name, String key) {
 
   /**
    * Looks at the tickets ahead of a claim, as far as it takes to find living ones that keep it out.
+   * Behind a living waiter that is only one, since that waiter watches those before it.
    *
    * @throws dev.holdfast.lock.LockConfigurationException if one gives a semaphore another size
    */
   Survey survey(Roster roster, Ticket keptOut) {
-    Set<Ticket> dead = new HashSet<>();
-    Map<Ticket, Long> living = new HashMap<>();
-    Predicate<Ticket> isAlive =
-        ticket -> {
-          OptionalLong left = millisLeft(roster, ticket);
-          left.ifPresentOrElse(millis -> living.put(ticket, millis), () -> dead.add(ticket));
-          return left.isPresent();
-        };
-    Iterable<Access> ahead =
-        () -> roster.aheadOf(keptOut.id()).stream().filter(isAlive).map(Ticket::access).iterator();
-    var unused = keptOut.access().isAdmittedBehind(ahead);
-    Holder holder =
-        living.entrySet().stream()
-            .filter(entry -> entry.getKey().isGranted())
-            .findAny()
-            .map(entry -> entry.getKey().asHolder(name, entry.getValue()))
-            .orElse(null);
-    Duration changesIn =
-        living.values().stream()
-            .filter(millis -> millis > 0)
-            .min(Comparator.naturalOrder())
-            .map(Duration::ofMillis)
-            .orElse(null);
-    return new Survey(dead, new Answer.Busy(holder, changesIn));
+    Survey survey = new Survey(roster);
+    List<Ticket> ahead = roster.aheadOf(keptOut.id());
+    int permits = keptOut.access().permits();
+    if (ahead.stream().allMatch(ticket -> ticket.access().permits() == permits)) {
+      for (int i = ahead.size() - 1; i >= 0 && !ahead.get(i).isGranted(); i--) {
+        if (survey.isAlive(ahead.get(i))) {
+          return survey;
+        }
+      }
+    }
+    var unused =
+        keptOut
+            .access()
+            .isAdmittedBehind(
+                () -> ahead.stream().filter(survey::isAlive).map(Ticket::access).iterator());
+    return survey;
   }
 
   List<Holder> holders(Roster roster) {
@@ -138,5 +123,39 @@ record RosterEntry(LockMap map, InstantSource clock, String name, String key) {
             ? OptionalLong.of(ticket.since() + ticket.timeToLive())
             : map.beatEnd(key, ticket);
     return end.isPresent() ? OptionalLong.of(end.getAsLong() - now()) : end;
+  }
+
+  /** What a claim that is kept out has found of the tickets in its way. */
+  final class Survey {
+    private final Roster roster;
+    private final Set<Ticket> dead = new HashSet<>();
+    private final Map<Ticket, Long> living = new HashMap<>();
+
+    private Survey(Roster roster) {
+      this.roster = roster;
+    }
+
+    private boolean isAlive(Ticket ticket) {
+      OptionalLong left = dead.contains(ticket) ? OptionalLong.empty() : millisLeft(roster, ticket);
+      left.ifPresentOrElse(millis -> living.put(ticket, millis), () -> dead.add(ticket));
+      return left.isPresent();
+    }
+
+    Set<Ticket> dead() {
+      return dead;
+    }
+
+    /** Returns the refusal, which stands if none was dead. */
+    Answer.Busy answer() {
+      Ticket first = roster.tickets().get(0);
+      Duration changesIn =
+          living.values().stream()
+              .filter(millis -> millis > 0)
+              .min(Comparator.naturalOrder())
+              .map(Duration::ofMillis)
+              .orElse(null);
+      return new Answer.Busy(
+          first.asHolder(name, living.getOrDefault(first, first.timeToLive())), changesIn);
+    }
   }
 }

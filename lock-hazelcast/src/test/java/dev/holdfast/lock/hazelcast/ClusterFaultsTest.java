@@ -9,13 +9,21 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import com.hazelcast.config.Config;
 import com.hazelcast.config.MapConfig;
+import com.hazelcast.config.NetworkConfig;
 import com.hazelcast.config.SplitBrainProtectionConfig;
 import com.hazelcast.core.HazelcastInstance;
 import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockUnavailableException;
+import dev.holdfast.lock.core.spi.Access;
+import dev.holdfast.lock.core.spi.ClaimSpec;
+import dev.holdfast.lock.spi.Settings;
+import dev.holdfast.lock.testkit.Direction;
+import dev.holdfast.lock.testkit.FaultProxy;
+import dev.holdfast.lock.testkit.Network;
 import dev.holdfast.lock.testkit.hazelcast.HazelcastCluster;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -125,6 +133,43 @@ class ClusterFaultsTest {
         assertThat(again.isValid()).isTrue();
       }
     }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void aMemberThatHasNotNoticedASplitGrantsNothingAlone() {
+    List<FaultProxy> links = new ArrayList<>();
+    try (HazelcastCluster cluster =
+            HazelcastCluster.start(2, config -> behindProxy(config, links));
+        Network network = Network.of(links);
+        HazelcastStore store =
+            new HazelcastStore(
+                Connection.over(cluster.member(0)),
+                Settings.parse(OPTIONS),
+                InstantSource.system())) {
+      ClaimSpec spec =
+          new ClaimSpec(
+              nameOwnedBy(cluster.member(0)), "a.1", Access.EXCLUSIVE, false, PATIENCE, null);
+      await().atMost(PATIENCE).until(cluster.member(0).getPartitionService()::isClusterSafe);
+
+      network.hold(Direction.BOTH);
+
+      assertThatThrownBy(store.claim(spec, new Hints()).attempt(false)::join)
+          .hasMessageContaining("may not have reached a backup");
+      network.heal();
+    }
+  }
+
+  private static void behindProxy(Config config, List<FaultProxy> proxies) {
+    small(config);
+    NetworkConfig network = config.getNetworkConfig();
+    network
+        .getJoin()
+        .getTcpIpConfig()
+        .setMembers(proxies.stream().map(FaultProxy::address).toList());
+    FaultProxy proxy = FaultProxy.to(network.getPort());
+    network.setPublicAddress(proxy.address());
+    proxies.add(proxy);
   }
 
   private static String nameOwnedBy(HazelcastInstance member) {

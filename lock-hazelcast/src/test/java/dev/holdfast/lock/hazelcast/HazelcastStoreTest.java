@@ -21,7 +21,6 @@ import dev.holdfast.lock.core.spi.Answer;
 import dev.holdfast.lock.core.spi.Claim;
 import dev.holdfast.lock.core.spi.ClaimSpec;
 import dev.holdfast.lock.core.spi.Release;
-import dev.holdfast.lock.core.spi.Signals;
 import dev.holdfast.lock.spi.Settings;
 import dev.holdfast.lock.testkit.hazelcast.HazelcastCluster;
 import java.time.Duration;
@@ -29,7 +28,6 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -272,19 +270,5 @@ class HazelcastStoreTest {
 
   private List<Object> entries() {
     return map().keySet().stream().filter(key -> key.toString().contains(name)).toList();
-  }
-
-  private static final class Hints implements Signals {
-    final CountDownLatch retried = new CountDownLatch(1);
-
-    @Override
-    public void retry() {
-      retried.countDown();
-    }
-
-    @Override
-    public void lost(String reason) {
-      throw new AssertionError(reason);
-    }
   }
 }
