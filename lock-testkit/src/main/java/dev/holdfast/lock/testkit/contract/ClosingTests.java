@@ -6,9 +6,11 @@ import static dev.holdfast.lock.testkit.contract.Checks.assertFree;
 import static dev.holdfast.lock.testkit.contract.Checks.assertLost;
 import static dev.holdfast.lock.testkit.contract.Checks.assertSoonFree;
 import static dev.holdfast.lock.testkit.contract.Checks.awaitLoss;
+import static dev.holdfast.lock.testkit.contract.Checks.fixed;
 import static dev.holdfast.lock.testkit.contract.Checks.settle;
 import static dev.holdfast.lock.testkit.contract.Waits.MOMENT;
 import static dev.holdfast.lock.testkit.contract.Waits.PATIENCE;
+import static dev.holdfast.lock.testkit.contract.Waits.eventually;
 import static dev.holdfast.lock.testkit.contract.Waits.result;
 import static dev.holdfast.lock.testkit.contract.Waits.sleep;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -25,6 +27,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 
 /** What closing a factory does to its waiters and holders. */
@@ -54,6 +58,39 @@ interface ClosingTests {
 
     others.close();
     assertSoonFree(s, b.get("n"));
+  }
+
+  @ContractTest
+  default void stopsItsThreads(Scenario s) throws Exception {
+    // A thread joins the group of the one that starts it, which tells them from other tests'
+    // threads.
+    ThreadGroup group = new ThreadGroup("one factory");
+    FutureTask<LockFactory> opening =
+        new FutureTask<>(
+            () -> {
+              LockFactory locks = s.open();
+              awaitLoss(result(locks.get("n", fixed(s.shortLease)).acquireAsync(PATIENCE)));
+              return locks;
+            });
+    Thread opener = new Thread(group, opening);
+    opener.start();
+    opener.join();
+    LockFactory locks = result(opening);
+    assertThat(threadsIn(group)).isNotEmpty();
+
+    locks.close();
+    eventually(() -> assertThat(threadsIn(group)).isEmpty());
+  }
+
+  /** Leaves out the JDK's shared threads, which belong to whoever needed them first. */
+  private static List<String> threadsIn(ThreadGroup group) {
+    Thread[] threads = new Thread[1_000];
+    return Stream.of(threads)
+        .limit(group.enumerate(threads))
+        .map(Thread::getName)
+        .filter(
+            name -> !name.matches("(ForkJoinPool.commonPool|CompletableFutureDelayScheduler).*"))
+        .toList();
   }
 
   @ContractTest

@@ -22,6 +22,7 @@ import dev.holdfast.lock.Holder;
 import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockFactory;
+import dev.holdfast.lock.LockOptions;
 import dev.holdfast.lock.testkit.LockKind;
 import java.time.Duration;
 import java.util.List;
@@ -128,6 +129,30 @@ interface LeaseTests {
       assertThat(second.isValid()).isFalse();
       assertThat(since(released)).isGreaterThan(lease.multipliedBy(9).dividedBy(10));
     }
+  }
+
+  @ContractTest
+  default void holdThatIsHandedOnAtOnceKeepsItsOwnTerms(Scenario s) throws Exception {
+    LockFactory locks = s.open(s.shortLease);
+    Lock rival = s.open().get("to renewed");
+    LockOptions limited = fixed(s.shortLease);
+    Lease renewed = handOn(s, locks.get("to renewed", limited), locks.get("to renewed"));
+    awaitLoss(handOn(s, locks.get("to fixed"), locks.get("to fixed", limited)));
+
+    sleep(s.shortLease.dividedBy(2));
+    assertBusy(rival);
+    renewed.close();
+  }
+
+  /** Returns a hold that directly follows the briefest of holds in the same client. */
+  private static Lease handOn(Scenario s, Lock from, Lock to) throws Exception {
+    Lease blocker = s.hold(from);
+    sleep(MOMENT);
+    Future<Void> brief = from.acquireAsync(PATIENCE).thenAccept(Lease::close);
+    Future<Lease> next = to.acquireAsync(PATIENCE);
+    blocker.close();
+    result(brief);
+    return result(next);
   }
 
   @ContractTest

@@ -129,6 +129,18 @@ interface OutageTests {
   }
 
   @ContractTest
+  default void closingDoesNotHangOnASilentStore(Scenario s) throws Exception {
+    Scenario.Remote a = s.openRemote(s.longLease);
+    Lease lease = s.hold(a.locks().get("n"));
+    a.network().drop(BOTH);
+    Future<Lease> waiter = a.locks().get("other").acquireAsync(PATIENCE);
+
+    assertEndsWithin(s.longLease, a.locks()::close);
+    assertThat(lease.isValid()).isFalse();
+    assertThatThrownBy(() -> result(waiter)).isInstanceOf(LockUnavailableException.class);
+  }
+
+  @ContractTest
   default void closingDropsEveryConnection(Scenario s) throws Exception {
     Scenario.Remote a = s.openRemote(s.shortLease);
     assertThat(a.network().connections()).isPositive();

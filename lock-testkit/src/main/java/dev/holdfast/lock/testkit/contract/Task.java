@@ -2,9 +2,11 @@ package dev.holdfast.lock.testkit.contract;
 
 import static dev.holdfast.lock.testkit.contract.Waits.eventually;
 import static dev.holdfast.lock.testkit.contract.Waits.result;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 
 /** Work on a thread of its own. */
 final class Task extends FutureTask<Boolean> {
@@ -27,6 +29,14 @@ final class Task extends FutureTask<Boolean> {
     task.thread.setDaemon(true);
     task.thread.start();
     return task;
+  }
+
+  /** Shows where the thread is, for the report of a test that hangs. */
+  @Override
+  public String toString() {
+    return Stream.of(thread.getStackTrace())
+        .map(frame -> "\n\t\tat " + frame)
+        .collect(joining("", "a task", ""));
   }
 
   void interrupt() {

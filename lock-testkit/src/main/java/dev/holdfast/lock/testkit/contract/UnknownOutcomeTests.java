@@ -22,6 +22,7 @@ import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.testkit.Direction;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -127,6 +128,22 @@ interface UnknownOutcomeTests {
 
     a.network().heal();
     requests.join();
+  }
+
+  @ContractTest
+  default void tickWhoseReplyIsLostIsNeverReportedAsAnothers(Scenario s) throws Exception {
+    Scenario.Remote a = s.openRemote(s.longLease);
+    assertThat(result(a.locks().claimTick("job", Instant.EPOCH))).isTrue();
+    a.network().drop(REPLIES);
+    Future<Boolean> claim = a.locks().claimTick("job", Instant.EPOCH.plusSeconds(1));
+    sleep(MOMENT);
+
+    a.network().heal();
+    try {
+      assertThat(result(claim)).isTrue();
+    } catch (LockUnavailableException unknown) {
+      assertThat(unknown).hasMessageContaining("job");
+    }
   }
 
   @ContractTest

@@ -1,7 +1,10 @@
 package dev.holdfast.lock.testkit.contract;
 
+import static dev.holdfast.lock.testkit.contract.Checks.acquireEach;
 import static dev.holdfast.lock.testkit.contract.Checks.assertEndsWithin;
 import static dev.holdfast.lock.testkit.contract.Checks.assertSoonFree;
+import static dev.holdfast.lock.testkit.contract.Checks.closeEach;
+import static dev.holdfast.lock.testkit.contract.Checks.numbered;
 import static dev.holdfast.lock.testkit.contract.Checks.settle;
 import static dev.holdfast.lock.testkit.contract.Waits.MOMENT;
 import static dev.holdfast.lock.testkit.contract.Waits.PATIENCE;
@@ -21,6 +24,7 @@ import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockTimeoutException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
@@ -51,6 +55,23 @@ interface WaitingTests {
           assertEndsWithin(Scenario.TIMEOUT, call);
           assertThat(since(start)).isGreaterThanOrEqualTo(wait);
         });
+  }
+
+  /** A waiter asks the store again three times a lease, which may race with its deadline. */
+  @ContractTest
+  default void waitThatRunsOutJustAsTheStoreIsAskedAgainEnds(Scenario s) throws Exception {
+    List<String> names = numbered(100);
+    List<Lease> held = acquireEach(s.open(), names);
+    LockFactory locks = s.open(s.shortLease);
+    List<Future<Lease>> waits = new ArrayList<>();
+    for (String name : names) {
+      Duration wait = s.shortLease.dividedBy(3).plusNanos(10_000L * waits.size());
+      waits.add(locks.get(name).acquireAsync(wait));
+    }
+    for (Future<Lease> wait : waits) {
+      assertTimesOut(() -> result(wait));
+    }
+    closeEach(held);
   }
 
   private static void assertTimesOut(ThrowingCallable call) {
