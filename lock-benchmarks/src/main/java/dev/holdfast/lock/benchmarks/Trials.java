@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Throwables;
 import dev.holdfast.lock.benchmarks.contenders.Contender;
+import dev.holdfast.lock.benchmarks.jmh.JvmFlags;
 import dev.holdfast.lock.benchmarks.jmh.LoopBenchmark;
 import dev.holdfast.lock.benchmarks.jmh.ProbeBenchmark;
 import dev.holdfast.lock.benchmarks.jmh.Readings;
@@ -33,8 +34,6 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 
 /** Has JMH run one contender on one row, and files the outcome where {@link Results} looks. */
 final class Trials {
-  private static final List<String> FLAGS =
-      List.of("-Xms1g", "-Xmx1g", "-XX:+UseG1GC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
   private static final int GRACE_SECONDS = 45;
 
   /**
@@ -121,7 +120,7 @@ final class Trials {
       throws IOException {
     Path urlFile = Files.writeString(Files.createTempFile("holdfast-bench", ".url"), venue.url());
     urlFile.toFile().deleteOnExit();
-    List<String> flags = new ArrayList<>(FLAGS);
+    List<String> flags = new ArrayList<>(JvmFlags.of(row.backend()));
     flags.add("-D" + Stage.URL_FILE + "=" + urlFile);
     venue.control().ifPresent(address -> flags.add("-D" + Stage.CONTROL + "=" + address));
     flags.addAll(settings.flags);

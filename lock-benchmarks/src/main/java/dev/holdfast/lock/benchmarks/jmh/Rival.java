@@ -10,9 +10,7 @@ import dev.holdfast.lock.testkit.ChildJvm;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Another JVM that runs the same loop as the measured one, until its input ends. */
@@ -20,10 +18,7 @@ final class Rival {
   private Rival() {}
 
   static ChildJvm start(Subject subject, Path board, int jvm) {
-    List<String> flags = new ArrayList<>(Stage.FULL_SPEED);
-    ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-        .filter(flag -> flag.startsWith("-Xm"))
-        .forEach(flags::add);
+    List<String> flags = JvmFlags.of(subject.row().backend());
     ChildJvm child =
         ChildJvm.start(
             flags,

@@ -11,7 +11,6 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 
 /** The measured JVM's view of the servers: those of {@code bin/bench}, or else {@code LOCK_URL}. */
@@ -21,10 +20,6 @@ public final class Stage {
 
   /** The property with the address at which {@code bin/bench} speaks for its own servers. */
   public static final String CONTROL = "holdfast.bench.control";
-
-  /** Flags that undo a child JVM's tuning for a quick start. */
-  public static final List<String> FULL_SPEED =
-      List.of("-XX:TieredStopAtLevel=4", "-XX:-UseSerialGC", "-XX:+UseG1GC");
 
   private Stage() {}
 

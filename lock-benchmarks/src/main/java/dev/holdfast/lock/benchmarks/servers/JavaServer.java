@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.hazelcast.instance.impl.HazelcastInstanceProxy;
 import com.hazelcast.spi.impl.NodeEngine;
-import dev.holdfast.lock.benchmarks.jmh.Stage;
+import dev.holdfast.lock.benchmarks.jmh.JvmFlags;
 import dev.holdfast.lock.benchmarks.plan.Backend;
 import dev.holdfast.lock.testkit.ChildJvm;
 import dev.holdfast.lock.testkit.hazelcast.HazelcastCluster;
@@ -27,8 +27,8 @@ final class JavaServer implements Servers {
   private final int port;
 
   JavaServer(Backend backend) throws InterruptedException {
-    List<String> flags = new ArrayList<>(Stage.FULL_SPEED);
-    flags.addAll(List.of("-Xms1g", "-Xmx1g", "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"));
+    List<String> flags = new ArrayList<>(JvmFlags.of(backend));
+    flags.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=error");
     this.backend = backend;
     this.jvm = ChildJvm.start(flags, JavaServer.class, backend.name());
     this.port = Integer.parseInt(jvm.readLine());
