@@ -13,7 +13,10 @@ import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Another JVM that runs the same loop as the measured one, until its input ends. */
+/**
+ * Another JVM that connects, says so, and runs the measured loop from a signal until its input
+ * ends.
+ */
 final class Rival {
   private Rival() {}
 
@@ -38,12 +41,13 @@ final class Rival {
     Loop loop = (Loop) Rows.named(args[0]).workload();
     List<Cycle> cycles = loop.cyclesOf(Contender.named(args[1]).open(input.readLine()));
     Board board = new Board(Path.of(args[3]), loop.jvms() * loop.threads());
+    System.out.println("connected");
+    input.readLine();
     int first = Integer.parseInt(args[4]) * loop.threads();
     for (int thread = first; thread < first + loop.threads(); thread++) {
       Worker worker = new Worker(loop, cycles, board, args[2], thread);
       new Thread(() -> contend(worker)).start();
     }
-    System.out.println("ready");
     input.readLine();
     Runtime.getRuntime().halt(0);
   }

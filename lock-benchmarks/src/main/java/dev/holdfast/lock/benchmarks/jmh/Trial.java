@@ -66,6 +66,7 @@ public class Trial {
     for (ChildJvm rival : rivals) {
       rival.readLine();
     }
+    rivals.forEach(rival -> rival.send("go"));
     Files.delete(file);
     if (loop.mix().get(0).needsHolder()) {
       Cycle other = connect().cycle(Operation.LOCK);

@@ -2,7 +2,12 @@ package dev.holdfast.lock.benchmarks.servers;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.holdfast.lock.testkit.RedisCluster;
+import dev.holdfast.lock.testkit.RedisDeployment;
+import dev.holdfast.lock.testkit.RedisNode;
+import dev.holdfast.lock.testkit.RedisSentinels;
 import dev.holdfast.lock.testkit.RedisServer;
+import dev.holdfast.lock.testkit.RedisSetup;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -39,6 +44,24 @@ final class RedisServers implements Servers {
     RedisServers masters = independent("redlock://%s", 5);
     masters.readyAt += QUARANTINE.toNanos();
     return masters;
+  }
+
+  static Servers sentinel() {
+    return of(
+        "redis-sentinel://%s?master=" + RedisSentinels.MASTER_NAME,
+        RedisSentinels.start(1, RedisSetup.PLAIN));
+  }
+
+  static Servers cluster() {
+    return of("redis-cluster://%s", RedisCluster.start(1, RedisSetup.PLAIN));
+  }
+
+  private static Servers of(String urlFormat, RedisDeployment deployment) {
+    return new RedisServers(
+        urlFormat,
+        deployment.seeds().stream().map(RedisNode::server).toList(),
+        deployment.nodes().stream().map(RedisNode::server).toList(),
+        deployment::close);
   }
 
   private static RedisServers independent(String urlFormat, int count) {

@@ -44,7 +44,9 @@ public final class Site implements AutoCloseable {
           case REDIS -> RedisServers.standalone();
           case REDLOCK -> RedisServers.redLock();
           case ZOOKEEPER, HAZELCAST -> new JavaServer(backend);
-          default -> throw new IllegalArgumentException(backend + " has no servers");
+          case SENTINEL -> RedisServers.sentinel();
+          case CLUSTER -> RedisServers.cluster();
+          case LOCAL -> throw new IllegalArgumentException("In-JVM locks have no servers");
         });
   }
 
