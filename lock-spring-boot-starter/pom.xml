@@ -43,6 +43,10 @@
       <groupId>org.springframework</groupId>
       <artifactId>spring-tx</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
 
     <dependency>
       <groupId>org.springframework</groupId>
@@ -113,6 +117,11 @@
     </dependency>
     <dependency>
       <groupId>dev.holdfast</groupId>
+      <artifactId>lock-redlock</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdfast</groupId>
       <artifactId>lock-testkit</artifactId>
       <scope>test</scope>
     </dependency>
@@ -124,6 +133,21 @@
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-r2dbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.r2dbc</groupId>
+      <artifactId>r2dbc-h2</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -145,6 +169,14 @@
       <!-- One set of classes, tested on each line of Spring Boot. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.parallel.mode.classes.default=concurrent
+              junit.jupiter.execution.parallel.config.fixed.parallelism=6
+            </configurationParameters>
+          </properties>
+        </configuration>
         <executions>
           <execution>
             <id>default-test</id>
@@ -154,6 +186,7 @@
               </systemPropertyVariables>
               <classpathDependencyExcludes>
                 <exclude>org.springframework.boot:spring-boot-actuator*</exclude>
+                <exclude>commons-logging:*</exclude>
               </classpathDependencyExcludes>
               <additionalClasspathDependencies>
                 <dependency>
@@ -183,6 +216,8 @@
                 <exclude>org.springframework*:*</exclude>
                 <exclude>io.micrometer:*</exclude>
                 <exclude>io.projectreactor:*</exclude>
+                <exclude>commons-logging:*</exclude>
+                <exclude>org.yaml:*</exclude>
               </classpathDependencyExcludes>
               <additionalClasspathDependencies>
                 <dependency>
@@ -209,6 +244,11 @@
                 <dependency>
                   <groupId>org.springframework</groupId>
                   <artifactId>spring-jdbc</artifactId>
+                  <version>${spring-6.version}</version>
+                </dependency>
+                <dependency>
+                  <groupId>org.springframework</groupId>
+                  <artifactId>spring-r2dbc</artifactId>
                   <version>${spring-6.version}</version>
                 </dependency>
                 <dependency>

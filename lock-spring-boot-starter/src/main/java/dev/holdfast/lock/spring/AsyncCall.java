@@ -16,7 +16,7 @@ final class AsyncCall extends LockedCall {
   private final CompletableFuture<Lease> request;
   private final AtomicBoolean finished = new AtomicBoolean();
 
-  /** The call itself, and each caller's transaction that must end before the release. */
+  /** The call itself, and each transaction that must end before the release. */
   private final AtomicInteger keepers = new AtomicInteger(1);
 
   /** Starts to wait for the lock. {@link #finish} must follow. */
@@ -34,7 +34,7 @@ final class AsyncCall extends LockedCall {
     if (joinsTransaction && !request.isCompletedExceptionally()) {
       keep();
       services.transactions.holdUntilEnd(
-          method,
+          this,
           lease(),
           () -> {
             if (keepers.decrementAndGet() == 0) {

@@ -62,13 +62,13 @@ final class BlockingCall extends LockedCall implements Guarded<@Nullable Object,
     observation.holding();
     if (joinsTransaction) {
       lock.lock();
-      services.transactions.holdUntilEnd(method, lease, lock::unlock);
+      services.transactions.holdUntilEnd(this, lease, lock::unlock);
     }
     try {
       if (firing.tick() != null && !awaitTick()) {
         return method.busy.nothing();
       }
-      Object result = proceed(lease);
+      Object result = proceed(lease, invocation);
       if (method.kind == ResultKind.AWAITED && result instanceof Future<?> future) {
         awaitEnd(future);
       }

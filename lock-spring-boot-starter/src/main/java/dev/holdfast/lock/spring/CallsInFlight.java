@@ -27,7 +27,7 @@ final class CallsInFlight implements SmartLifecycle {
   }
 
   /** Reading the ends first can only count too many. */
-  private long count() {
+  long count() {
     long finished = ended.sum();
     return begun.sum() - finished;
   }

@@ -10,13 +10,16 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.aopalliance.intercept.MethodInvocation;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One call of a locked method: what does not depend on how it waits. */
 class LockedCall {
-  static final Log LOG = LogFactory.getLog(DistributedLock.class);
+  /** Yields the method's result, from its body or from what stands in for it. */
+interface Step { @Nullable Object run() throws Throwable; }
+
+static final Logger LOG = LoggerFactory.getLogger(DistributedLock.class);
 
   final LockServices services;
   final LockedMethod method;
@@ -24,7 +27,7 @@ class LockedCall {
   final Firing firing;
   final Lock lock;
   final CallObservation observation;
-  private final List<String> names;
+  final List<String> names;
 
   LockedCall(
       LockServices services,
@@ -51,10 +54,10 @@ class LockedCall {
 
   // The scope is only ever closed.
   @SuppressWarnings("try")
-  final @Nullable Object proceed(Lease lease) throws Throwable {
+  final @Nullable Object proceed(Lease lease, MethodInvocation body) throws Throwable {
     method.requireValid(lease);
     try (Observation.Scope scope = observation.openScope()) {
-      return CurrentLease.proceedUnder(lease, method, invocation);
+      return CurrentLease.proceedUnder(lease, method, body);
     }
   }
 

@@ -19,16 +19,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.expression.ExpressionException;
 import org.springframework.format.annotation.DurationFormat;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.annotation.Schedules;
-import org.springframework.scheduling.config.TaskManagementConfigUtils;
 
 /** All that can be worked out about a locked method before it is called. */
 final class LockedMethod {
@@ -48,7 +48,8 @@ final class LockedMethod {
   private final LockOptions options;
 
   /** Throws {@link IllegalArgumentException} if the annotation cannot be right. */
-  LockedMethod(Declaration declaration, ConfigurableBeanFactory beans, Environment environment) {
+  LockedMethod(
+      Declaration declaration, ConfigurableListableBeanFactory beans, Environment environment) {
     DistributedLock annotation = declaration.annotation();
     UnaryOperator<String> resolve = environment::resolveRequiredPlaceholders;
     if (declaration.isAmbiguous()) {
@@ -79,7 +80,8 @@ final class LockedMethod {
     this.kind =
         ResultKind.of(
             declaration,
-            beans.containsBean(TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME));
+            beans.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class, false, false).length
+                > 0);
     Set<Scheduled> schedules =
         AnnotatedElementUtils.findMergedRepeatableAnnotations(
             declaration.method(), Scheduled.class, Schedules.class);

@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -26,13 +26,13 @@ import org.springframework.util.ReflectionUtils;
 
 /** Finds the locked methods of a class, and works each out once. Thread-safe. */
 final class LockedMethods {
-  private final ConfigurableBeanFactory beans;
+  private final ConfigurableListableBeanFactory beans;
   private final Environment environment;
   private final Map<MethodClassKey, LockedMethod> byCall = new ConcurrentHashMap<>();
   private final Map<Class<?>, List<LockedMethod>> byClass = new ConcurrentHashMap<>();
   private final Map<List<String>, Set<String>> jobsByLock = new ConcurrentHashMap<>();
 
-  LockedMethods(ConfigurableBeanFactory beans, Environment environment) {
+  LockedMethods(ConfigurableListableBeanFactory beans, Environment environment) {
     this.beans = beans;
     this.environment = environment;
   }
@@ -72,6 +72,11 @@ final class LockedMethods {
       byClass.put(type, known);
     }
     return known;
+  }
+
+  /** Returns the locked methods of every class that has been met so far. */
+  List<LockedMethod> seen() {
+    return List.copyOf(byCall.values());
   }
 
   /** A quick test that spares most beans the search of each method's hierarchy. */

@@ -59,7 +59,7 @@ final class ProxyEnds implements BeanPostProcessor {
       proxy.addAdvisor(0, advisor(method -> method.scheduled, Firing::record));
     }
     if (locked.stream().anyMatch(method -> method.kind.isReactive())) {
-      proxy.addAdvisor(advisor(method -> method.kind.isReactive(), ReactiveCall::failIfLost));
+      proxy.addAdvisor(advisor(method -> method.kind.isReactive(), ReactiveCall::guardBody));
     }
     return bean;
   }

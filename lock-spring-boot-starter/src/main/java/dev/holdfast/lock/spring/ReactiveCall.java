@@ -7,13 +7,14 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.aop.ProxyMethodInvocation;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
 
 /** Holds a lock for one subscription to the {@code Mono} or {@code Flux} that a method returns. */
 final class ReactiveCall {
@@ -41,8 +42,7 @@ final class ReactiveCall {
                       context -> {
                         MethodInvocation once = original.invocableClone();
                         Optional<ReactiveTransaction> transaction =
-                            ReactiveTransaction.joinedBy(
-                                services.transactions, method, once, context);
+                            ReactiveTransaction.in(context).filter(callers -> services.transactions.joins(method, once, callers::isolation));
                         AsyncCall call =
                             new AsyncCall(
                                 services,
@@ -57,24 +57,24 @@ final class ReactiveCall {
             }));
   }
 
-  /** The innermost advice, so that the method's own reactive transaction fails on a lost lock. */
-  static @Nullable Object failIfLost(LockedMethod method, MethodInvocation invocation)
-      throws Throwable {
-    Mono<Object> check =
-        Mono.deferContextual(
-            context -> {
-              method.requireValid(context.get(Lease.class));
-              return Mono.empty();
-            });
-    return asDeclared(method, publisher(invocation.proceed()).concatWith(check));
+  /**
+   * The innermost advice, which sees the method's own transaction. That puts off the body until it has begun, perhaps on another thread, and goes on to commit or roll back after a cancellation.
+   */
+  static Object guardBody(LockedMethod method, MethodInvocation invocation) {
+    return asDeclared(method, Flux.deferContextual(context ->
+        context.get(ReactiveCall.class).proceed(((ProxyMethodInvocation) invocation).invocableClone(), ReactiveTransaction.in(context))));
   }
 
   private static Object asDeclared(LockedMethod method, Flux<Object> values) {
     return method.kind == ResultKind.MONO ? values.singleOrEmpty() : values;
   }
 
-  private static Flux<Object> publisher(@Nullable Object result) {
-    return result == null ? Flux.empty() : Flux.from((Publisher<?>) result);
+  private static Flux<Object> resultOf(LockedCall.Step step) {
+    try {
+      return step.run() instanceof Publisher<?> result ? Flux.from(result) : Flux.empty();
+    } catch (Throwable e) {
+      return Flux.error(e);
+    }
   }
 
   private Flux<Object> guard(Optional<ReactiveTransaction> transaction) {
@@ -82,52 +82,38 @@ final class ReactiveCall {
         .map(admitted -> admitted ? work(transaction) : Flux.empty())
         .onErrorResume(
             LockTimeoutException.class,
-            busy -> Mono.fromFuture(call.finish(busy), true).map(finished -> whenBusy(busy)))
+            busy -> Mono.fromFuture(call.finish(busy), true).map(finished -> resultOf(() -> call.busy(busy))))
         .flatMapMany(Function.identity())
         .onErrorResume(this::finish)
         .concatWith(Mono.defer(() -> finish(null)))
         .doFinally(signal -> leave());
   }
 
-  private Flux<Object> whenBusy(LockTimeoutException busy) {
-    try {
-      return publisher(call.busy(busy));
-    } catch (Throwable e) {
-      return Flux.error(e);
-    }
-  }
-
+  /** A loss cancels the work, after which the release reports it. */
   private Flux<Object> work(Optional<ReactiveTransaction> transaction) {
     Lease lease = call.lease();
-    return Flux.<Object>from(
-            subscriber -> {
-              if (users.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
-                Operators.complete(subscriber);
-                return;
-              }
-              try {
-                transaction.ifPresent(joined -> joined.holdUntilEnd(call));
-                body(lease).subscribe(subscriber);
-              } finally {
-                leave();
-              }
-            })
-        .takeUntilOther(Mono.create(loss -> lease.onLost(() -> loss.error(call.method.lost()))))
-        .contextWrite(
-            context ->
-                call.observation
-                    .hold()
-                    .map(hold -> context.put(OBSERVATION, hold))
-                    .orElse(context)
-                    .put(Lease.class, lease));
+    return proceed(call.invocation, transaction)
+        .takeUntilOther(Mono.create(loss -> lease.onLost(() -> loss.success(lease))))
+        .contextWrite(Context.of(Lease.class, lease, ReactiveCall.class, this))
+        .contextWrite(call.observation.hold().map(hold -> Context.of(OBSERVATION, hold)).orElse(Context.empty()));
   }
 
-  private Flux<Object> body(Lease lease) {
-    try {
-      return publisher(call.proceed(lease));
-    } catch (Throwable e) {
-      return Flux.error(e);
-    }
+  /** Goes on unless the call has ended, and keeps the lock while this thread is in the body. */
+  private Flux<Object> proceed(MethodInvocation invocation, Optional<ReactiveTransaction> transaction) {
+    return Flux.from(subscriber -> {
+      if (users.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
+        Flux.never().subscribe(subscriber);
+        return;
+      }
+      try {
+        resultOf(() -> {
+          transaction.ifPresent(joined -> joined.holdUntilEnd(call));
+          return call.proceed(call.lease(), invocation);
+        }).subscribe(subscriber);
+      } finally {
+        leave();
+      }
+    });
   }
 
   private Mono<Object> finish(@Nullable Throwable failure) {

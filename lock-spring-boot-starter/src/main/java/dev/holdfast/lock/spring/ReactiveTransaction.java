@@ -10,27 +10,17 @@ import org.springframework.transaction.reactive.TransactionSynchronizationManage
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
-/** A caller's reactive transaction, which lives in the Reactor context and not in a thread. */
+/** A reactive transaction, which lives in the Reactor context and not in a thread. */
 record ReactiveTransaction(TransactionSynchronizationManager manager) {
-  static Optional<ReactiveTransaction> joinedBy(
-      Transactions transactions,
-      LockedMethod method,
-      MethodInvocation invocation,
-      ContextView context) {
-    return context
-        .<TransactionContext>getOrEmpty(TransactionContext.class)
+  static Optional<ReactiveTransaction> in(ContextView context) {
+    return context.<TransactionContext>getOrEmpty(TransactionContext.class)
         .map(TransactionSynchronizationManager::new)
         .filter(manager -> manager.isActualTransactionActive() && manager.isSynchronizationActive())
-        .filter(
-            manager ->
-                transactions.joins(
-                    method,
-                    invocation,
-                    () ->
-                        Objects.requireNonNullElse(
-                            manager.getCurrentTransactionIsolationLevel(),
-                            TransactionDefinition.ISOLATION_DEFAULT)))
         .map(ReactiveTransaction::new);
+  }
+
+  int isolation() {
+    return Objects.requireNonNullElse(manager.getCurrentTransactionIsolationLevel(), TransactionDefinition.ISOLATION_DEFAULT);
   }
 
   void holdUntilEnd(AsyncCall call) {

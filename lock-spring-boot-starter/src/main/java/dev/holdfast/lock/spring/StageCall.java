@@ -60,15 +60,17 @@ final class StageCall {
     } else if (refusal != null || result.isDone()) {
       finish(null, refusal);
     } else {
-      follow(() -> admission.join() ? call.proceed(call.lease()) : call.method.busy.nothing());
+      follow(
+          () ->
+              admission.join()
+                  ? call.proceed(call.lease(), call.invocation)
+                  : call.method.busy.nothing());
     }
   }
 
-  private interface Step {
-    @Nullable Object run() throws Throwable;
-  }
+  
 
-  private void follow(Step step) {
+  private void follow(LockedCall.Step step) {
     try {
       if (!(step.run() instanceof CompletionStage<?> work)) {
         finish(null, null);

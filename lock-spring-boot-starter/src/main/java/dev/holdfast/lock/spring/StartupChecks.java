@@ -64,9 +64,8 @@ final class StartupChecks
         checkAhead(beans.getType(name, false));
       }
     }
-    built.forEach(
-        (name, methods) -> {
-          requireSupport(methods);
+    requireSupport(services.methods.seen());
+built.forEach((name, methods) -> {
           Object bean = beans.getSingleton(name);
           if (bean != null) {
             methods.forEach(method -> requireProxied(bean, method.declaration));
@@ -78,9 +77,7 @@ final class StartupChecks
   /** A lazy or scoped bean has no instance yet, but its declared type shows most mistakes. */
   private void checkAhead(@Nullable Class<?> type) {
     if (type != null && !type.isInterface()) {
-      List<LockedMethod> methods = services.methods.in(type);
-      methods.forEach(method -> requireInterceptable(method.declaration));
-      requireSupport(methods);
+      services.methods.in(type).forEach(method -> requireInterceptable(method.declaration));
     }
   }
 

@@ -1,11 +1,11 @@
 package dev.holdfast.lock.spring;
 
 import dev.holdfast.lock.Lease;
-import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockLostException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -97,7 +97,7 @@ final class Transactions
   private static boolean wasLockedFirst(LockedCall call) {
     return call.lock.currentLease().isPresent()
         && TransactionSynchronizationManager.getSynchronizations().stream()
-            .noneMatch(each -> each instanceof Hold hold && hold.mayBeStale(call.lock));
+            .noneMatch(each -> each instanceof Hold hold && hold.mayBeStale(call.names));
   }
 
   /**
@@ -155,8 +155,8 @@ final class Transactions
   }
 
   /** Runs the release once this thread's transaction has ended. */
-  void holdUntilEnd(LockedMethod method, Lease lease, Runnable release) {
-    TransactionSynchronizationManager.registerSynchronization(new Hold(method, lease, release));
+  void holdUntilEnd(LockedCall call, Lease lease, Runnable release) {
+    TransactionSynchronizationManager.registerSynchronization(new Hold(call, lease, release));
     inFlight.begin();
   }
 
@@ -165,25 +165,27 @@ final class Transactions
     if (committed || !(failure instanceof LockLostException)) {
       LockedCall.LOG.error(
           method.declaration.describe(
-              "the lock did not last until the end of the caller's transaction"),
+              "the lock did not last until the end of its transaction"),
           failure);
     }
   }
 
   private final class Hold implements TransactionSynchronization {
     private final LockedMethod method;
+    private final List<String> names;
     private final Lease lease;
     private final Runnable release;
 
-    Hold(LockedMethod method, Lease lease, Runnable release) {
-      this.method = method;
+    Hold(LockedCall call, Lease lease, Runnable release) {
+      this.method = call.method;
+      this.names = call.names;
       this.lease = lease;
       this.release = release;
     }
 
-    boolean mayBeStale(Lock lock) {
+    boolean mayBeStale(List<String> asked) {
       return method.declaration.annotation().allowStaleSnapshot()
-          && lock.currentLease().filter(lease::equals).isPresent();
+          && !Collections.disjoint(names, asked);
     }
 
     @Override

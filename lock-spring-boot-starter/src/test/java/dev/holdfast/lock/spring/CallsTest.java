@@ -56,7 +56,7 @@ class CallsTest {
     @DistributedLock(key = "a", waitTime = 20)
     void interruptible() throws InterruptedException {}
 
-    @DistributedLock(key = "a", waitTimeString = "${short}", leaseTimeString = "${short}")
+    @DistributedLock(key = "a", waitTimeString = "${short}", leaseTime = 1)
     void brief(Runnable body) {
       body.run();
     }

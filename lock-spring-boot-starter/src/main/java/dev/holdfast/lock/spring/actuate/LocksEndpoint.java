@@ -1,9 +1,12 @@
 package dev.holdfast.lock.spring.actuate;
 
+import dev.holdfast.lock.HoldMode;
 import dev.holdfast.lock.Holder;
 import dev.holdfast.lock.LockFactory;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
@@ -13,7 +16,28 @@ import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 @Endpoint(id = "locks")
 public class LocksEndpoint {
   /** The holders in the factory's namespace, by name. */
-  public record Holders(List<Holder> holders) implements OperationResponseBody {}
+  public record Holders(List<Entry> holders) implements OperationResponseBody {}
+
+  /** A {@link Holder} with its times as ISO-8601 text, which every JSON mapper can write. */
+  public record Entry(
+      String name,
+      HoldMode mode,
+      String host,
+      long process,
+      @Nullable String since,
+      String timeLeft,
+      String grant) {
+    static Entry of(Holder holder) {
+      return new Entry(
+          holder.name(),
+          holder.mode(),
+          holder.host(),
+          holder.process(),
+          Objects.toString(holder.since(), null),
+          holder.timeLeft().toString(),
+          holder.grant());
+    }
+  }
 
   /** Whether the grant still stood, and was ended. */
   public record Release(boolean released) implements OperationResponseBody {}
@@ -28,7 +52,10 @@ public class LocksEndpoint {
   @ReadOperation
   public Holders holders() {
     return new Holders(
-        locks.holders().stream().sorted(Comparator.comparing(Holder::name)).toList());
+        locks.holders().stream()
+            .sorted(Comparator.comparing(Holder::name))
+            .map(Entry::of)
+            .toList());
   }
 
   /**

@@ -39,7 +39,7 @@ record SpringRedis(
 
   record Nodes(@Nullable List<String> nodes) {}
 
-  private record OldProperties(
+  record OldProperties(
       @Nullable String url,
       @Nullable String host,
       @Nullable String port,

@@ -28,7 +28,7 @@ record StoreChoice(
     if (url != null) {
       return open(url);
     }
-    LockProvider backend = backends.chosen();
+    LockProvider backend = backend();
     Settings settings = properties.fillIn(Settings.parse(""));
     List<?> clients = backend.clientType().map(type -> clients(backend, type)).orElse(List.of());
     if (!clients.isEmpty()) {
@@ -44,6 +44,19 @@ record StoreChoice(
     return backends.openUsual(settings);
   }
 
+  /** RedLock is built on lock-redis, which therefore is no rival to it. */
+  private LockProvider backend() {
+    List<LockProvider> others =
+        backends.providers().stream()
+            .filter(each -> each.isDistributed() && !each.schemes().contains("redis"))
+            .toList();
+    return others.size() == 1 && isRedLock(others.get(0)) ? others.get(0) : backends.chosen();
+  }
+
+  private static boolean isRedLock(LockProvider backend) {
+    return backend.schemes().contains("redlock");
+  }
+
   private LockFactory open(String text) {
     LockUrl url = LockUrl.parse(text);
     return backends.open(url.with(properties.fillIn(url.settings())));
@@ -52,7 +65,7 @@ record StoreChoice(
   private List<?> clients(LockProvider backend, Class<?> type) {
     ObjectProvider<?> candidates = beans.getBeanProvider(type);
     List<?> all = candidates.orderedStream().toList();
-    if (all.size() < 2 || backend.schemes().contains("redlock")) {
+    if (all.size() < 2 || isRedLock(backend)) {
       return all;
     }
     Object primary = candidates.getIfUnique();
