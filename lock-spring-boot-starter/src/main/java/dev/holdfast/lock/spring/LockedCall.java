@@ -17,9 +17,11 @@ import org.slf4j.LoggerFactory;
 /** One call of a locked method: what does not depend on how it waits. */
 class LockedCall {
   /** Yields the method's result, from its body or from what stands in for it. */
-interface Step { @Nullable Object run() throws Throwable; }
+  interface Step {
+    @Nullable Object run() throws Throwable;
+  }
 
-static final Logger LOG = LoggerFactory.getLogger(DistributedLock.class);
+  static final Logger LOG = LoggerFactory.getLogger(DistributedLock.class);
 
   final LockServices services;
   final LockedMethod method;

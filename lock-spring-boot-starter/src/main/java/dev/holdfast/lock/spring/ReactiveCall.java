@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -42,7 +41,11 @@ final class ReactiveCall {
                       context -> {
                         MethodInvocation once = original.invocableClone();
                         Optional<ReactiveTransaction> transaction =
-                            ReactiveTransaction.in(context).filter(callers -> services.transactions.joins(method, once, callers::isolation));
+                            ReactiveTransaction.in(context)
+                                .filter(
+                                    callers ->
+                                        services.transactions.joins(
+                                            method, once, callers::isolation));
                         AsyncCall call =
                             new AsyncCall(
                                 services,
@@ -58,11 +61,19 @@ final class ReactiveCall {
   }
 
   /**
-   * The innermost advice, which sees the method's own transaction. That puts off the body until it has begun, perhaps on another thread, and goes on to commit or roll back after a cancellation.
+   * The innermost advice, which sees the method's own transaction. That puts off the body until it
+   * has begun, perhaps on another thread, and goes on to commit or roll back after a cancellation.
    */
   static Object guardBody(LockedMethod method, MethodInvocation invocation) {
-    return asDeclared(method, Flux.deferContextual(context ->
-        context.get(ReactiveCall.class).proceed(((ProxyMethodInvocation) invocation).invocableClone(), ReactiveTransaction.in(context))));
+    return asDeclared(
+        method,
+        Flux.deferContextual(
+            context ->
+                context
+                    .get(ReactiveCall.class)
+                    .proceed(
+                        ((ProxyMethodInvocation) invocation).invocableClone(),
+                        ReactiveTransaction.in(context))));
   }
 
   private static Object asDeclared(LockedMethod method, Flux<Object> values) {
@@ -82,7 +93,9 @@ final class ReactiveCall {
         .map(admitted -> admitted ? work(transaction) : Flux.empty())
         .onErrorResume(
             LockTimeoutException.class,
-            busy -> Mono.fromFuture(call.finish(busy), true).map(finished -> resultOf(() -> call.busy(busy))))
+            busy ->
+                Mono.fromFuture(call.finish(busy), true)
+                    .map(finished -> resultOf(() -> call.busy(busy))))
         .flatMapMany(Function.identity())
         .onErrorResume(this::finish)
         .concatWith(Mono.defer(() -> finish(null)))
@@ -95,25 +108,33 @@ final class ReactiveCall {
     return proceed(call.invocation, transaction)
         .takeUntilOther(Mono.create(loss -> lease.onLost(() -> loss.success(lease))))
         .contextWrite(Context.of(Lease.class, lease, ReactiveCall.class, this))
-        .contextWrite(call.observation.hold().map(hold -> Context.of(OBSERVATION, hold)).orElse(Context.empty()));
+        .contextWrite(
+            call.observation
+                .hold()
+                .map(hold -> Context.of(OBSERVATION, hold))
+                .orElse(Context.empty()));
   }
 
   /** Goes on unless the call has ended, and keeps the lock while this thread is in the body. */
-  private Flux<Object> proceed(MethodInvocation invocation, Optional<ReactiveTransaction> transaction) {
-    return Flux.from(subscriber -> {
-      if (users.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
-        Flux.never().subscribe(subscriber);
-        return;
-      }
-      try {
-        resultOf(() -> {
-          transaction.ifPresent(joined -> joined.holdUntilEnd(call));
-          return call.proceed(call.lease(), invocation);
-        }).subscribe(subscriber);
-      } finally {
-        leave();
-      }
-    });
+  private Flux<Object> proceed(
+      MethodInvocation invocation, Optional<ReactiveTransaction> transaction) {
+    return Flux.from(
+        subscriber -> {
+          if (users.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
+            Flux.never().subscribe(subscriber);
+            return;
+          }
+          try {
+            resultOf(
+                    () -> {
+                      transaction.ifPresent(joined -> joined.holdUntilEnd(call));
+                      return call.proceed(call.lease(), invocation);
+                    })
+                .subscribe(subscriber);
+          } finally {
+            leave();
+          }
+        });
   }
 
   private Mono<Object> finish(@Nullable Throwable failure) {

@@ -2,7 +2,6 @@ package dev.holdfast.lock.spring;
 
 import java.util.Objects;
 import java.util.Optional;
-import org.aopalliance.intercept.MethodInvocation;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.reactive.TransactionContext;
 import org.springframework.transaction.reactive.TransactionSynchronization;
@@ -13,14 +12,16 @@ import reactor.util.context.ContextView;
 /** A reactive transaction, which lives in the Reactor context and not in a thread. */
 record ReactiveTransaction(TransactionSynchronizationManager manager) {
   static Optional<ReactiveTransaction> in(ContextView context) {
-    return context.<TransactionContext>getOrEmpty(TransactionContext.class)
+    return context
+        .<TransactionContext>getOrEmpty(TransactionContext.class)
         .map(TransactionSynchronizationManager::new)
         .filter(manager -> manager.isActualTransactionActive() && manager.isSynchronizationActive())
         .map(ReactiveTransaction::new);
   }
 
   int isolation() {
-    return Objects.requireNonNullElse(manager.getCurrentTransactionIsolationLevel(), TransactionDefinition.ISOLATION_DEFAULT);
+    return Objects.requireNonNullElse(
+        manager.getCurrentTransactionIsolationLevel(), TransactionDefinition.ISOLATION_DEFAULT);
   }
 
   void holdUntilEnd(AsyncCall call) {

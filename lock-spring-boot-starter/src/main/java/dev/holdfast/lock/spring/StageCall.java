@@ -68,8 +68,6 @@ final class StageCall {
     }
   }
 
-  
-
   private void follow(LockedCall.Step step) {
     try {
       if (!(step.run() instanceof CompletionStage<?> work)) {

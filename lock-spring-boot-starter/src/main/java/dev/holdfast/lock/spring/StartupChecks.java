@@ -65,7 +65,8 @@ final class StartupChecks
       }
     }
     requireSupport(services.methods.seen());
-built.forEach((name, methods) -> {
+    built.forEach(
+        (name, methods) -> {
           Object bean = beans.getSingleton(name);
           if (bean != null) {
             methods.forEach(method -> requireProxied(bean, method.declaration));

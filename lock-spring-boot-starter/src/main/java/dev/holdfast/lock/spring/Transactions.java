@@ -164,8 +164,7 @@ final class Transactions
   static void logRelease(LockedMethod method, Throwable failure, boolean committed) {
     if (committed || !(failure instanceof LockLostException)) {
       LockedCall.LOG.error(
-          method.declaration.describe(
-              "the lock did not last until the end of its transaction"),
+          method.declaration.describe("the lock did not last until the end of its transaction"),
           failure);
     }
   }

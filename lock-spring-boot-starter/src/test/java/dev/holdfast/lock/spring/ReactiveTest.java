@@ -13,11 +13,9 @@ import io.r2dbc.spi.ConnectionFactories;
 import io.r2dbc.spi.ConnectionFactory;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import org.springframework.transaction.reactive.TransactionSynchronization;
-import org.springframework.transaction.reactive.TransactionSynchronizationManager;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -34,6 +32,8 @@ import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.reactive.TransactionSynchronization;
+import org.springframework.transaction.reactive.TransactionSynchronizationManager;
 import org.springframework.transaction.reactive.TransactionalOperator;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 import reactor.core.Disposable;
@@ -92,10 +92,16 @@ class ReactiveTest {
     @DistributedLock("a")
     @Transactional
     Mono<Void> deductWithSlowCommit(Mono<Void> delay) {
-      TransactionSynchronization slow = new TransactionSynchronization() {
-        @Override public Mono<Void> beforeCompletion() { return delay; }
-      };
-      return TransactionSynchronizationManager.forCurrentTransaction().doOnNext(manager -> manager.registerSynchronization(slow)).then(deduct());
+      TransactionSynchronization slow =
+          new TransactionSynchronization() {
+            @Override
+            public Mono<Void> beforeCompletion() {
+              return delay;
+            }
+          };
+      return TransactionSynchronizationManager.forCurrentTransaction()
+          .doOnNext(manager -> manager.registerSynchronization(slow))
+          .then(deduct());
     }
 
     @DistributedLock(key = "#name", waitTime = 20)
@@ -284,10 +290,15 @@ class ReactiveTest {
   void aCancellationDuringTheCommitKeepsTheLockUntilItEnds() throws Exception {
     CompletableFuture<Void> committing = new CompletableFuture<>();
     CompletableFuture<Void> commit = new CompletableFuture<>();
-    Disposable subscription = work.deductWithSlowCommit(Mono.fromFuture(() -> {
-      committing.complete(null);
-      return commit;
-    }, true)).subscribe();
+    Disposable subscription =
+        work.deductWithSlowCommit(
+                Mono.fromFuture(
+                    () -> {
+                      committing.complete(null);
+                      return commit;
+                    },
+                    true))
+            .subscribe();
     committing.get(20, TimeUnit.SECONDS);
     subscription.dispose();
     pause(50);
@@ -297,7 +308,8 @@ class ReactiveTest {
     assertThat(work.items().block(LONG)).isEqualTo(99);
   }
 
-  @Test void aCallerAboveReadCommittedIsRefused() {
+  @Test
+  void aCallerAboveReadCommittedIsRefused() {
     DefaultTransactionDefinition strict = new DefaultTransactionDefinition();
     strict.setIsolationLevel(TransactionDefinition.ISOLATION_SERIALIZABLE);
     Mono<Void> deduction =

@@ -12,7 +12,6 @@ import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockLostException;
 import java.util.ArrayList;
 import java.util.List;
-import org.springframework.context.annotation.Primary;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -23,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -244,22 +244,28 @@ class TransactionsTest {
     @Bean
     @Primary
     PlatformTransactionManager audit() {
-      return new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:" + UUID.randomUUID()));
+      return new DataSourceTransactionManager(
+          new DriverManagerDataSource("jdbc:h2:mem:" + UUID.randomUUID()));
     }
   }
 
   @Test
   void aNewTransactionOfAnotherManagerStillWaitsForTheCaller() {
-    try (TestApp two = TestApp.of(Database.class, SecondDatabase.class, Enabled.class, Stock.class)) {
-      new TransactionTemplate(two.context.getBean("transactionManager", PlatformTransactionManager.class)).executeWithoutResult(status -> {
-        two.bean(Stock.class).deductApart();
-        assertThat(two.held()).containsExactly("stock");
-      });
+    try (TestApp two =
+        TestApp.of(Database.class, SecondDatabase.class, Enabled.class, Stock.class)) {
+      new TransactionTemplate(
+              two.context.getBean("transactionManager", PlatformTransactionManager.class))
+          .executeWithoutResult(
+              status -> {
+                two.bean(Stock.class).deductApart();
+                assertThat(two.held()).containsExactly("stock");
+              });
       assertThat(two.held()).isEmpty();
     }
   }
 
-  @Test void theLockIsTakenBeforeTheTransactionBeginsWhateverItsOrder() {
+  @Test
+  void theLockIsTakenBeforeTheTransactionBeginsWhateverItsOrder() {
     try (TestApp early = TestApp.of(Database.class, EnabledEarly.class, Stock.class)) {
       List<List<String>> seen = new ArrayList<>();
       early

@@ -46,7 +46,7 @@ class ActuatorTest {
 
   @AutoClose
   static final ConfigurableApplicationContext app =
-      start("lock.url=" + redis.url(), "lock.actuator.force-release=true");
+      start("lock.url=" + redis.url(), "lock.timeout=4s", "lock.actuator.force-release=true");
 
   final Work work = app.getBean(Work.class);
   final LockFactory locks = app.getBean(LockFactory.class);

@@ -42,6 +42,7 @@ class StoreChoiceTest {
   final ApplicationContextRunner runner =
       new ApplicationContextRunner()
           .withClassLoader(without("lock-redlock"))
+          .withPropertyValues("lock.timeout=20s")
           .withConfiguration(AutoConfigurations.of(LockAutoConfiguration.class));
 
   static ClassLoader without(String backend) {

@@ -48,7 +48,7 @@ class LockRegistryTest {
 
   final ApplicationContextRunner runner =
       new ApplicationContextRunner()
-          .withPropertyValues("lock.url=" + redis.url())
+          .withPropertyValues("lock.url=" + redis.url(), "lock.timeout=20s")
           .withConfiguration(
               AutoConfigurations.of(
                   LockAutoConfiguration.class, LockRegistryAutoConfiguration.class));
@@ -78,7 +78,7 @@ class LockRegistryTest {
         .withUserConfiguration(Integration.class)
         .run(
             context -> {
-              try (LockFactory second = LockFactory.open(redis.url())) {
+              try (LockFactory second = LockFactory.open(redis.url() + "?timeout=20s")) {
                 SimpleMessageStore store = new SimpleMessageStore();
                 QueueChannel output = new QueueChannel();
                 AtomicInteger overlaps = new AtomicInteger();
@@ -152,7 +152,7 @@ class LockRegistryTest {
 
   @Test
   void aNewLeaderIsElectedAfterOneIsKilled() throws InterruptedException {
-    String url = redis.url() + "?lease=2s&namespace=election:";
+    String url = redis.url() + "?lease=2s&timeout=20s&namespace=election:";
     try (ChildJvm leader = ChildJvm.start(Candidate.class, url);
         LockFactory locks = LockFactory.open(url)) {
       assertThat(leader.readLine()).isEqualTo("leading");
@@ -169,7 +169,7 @@ class LockRegistryTest {
 
   @Test
   void aLeaderThatLosesItsLockStepsDownAndCanStandAgain() throws InterruptedException {
-    String url = redis.url() + "?lease=1s&namespace=revoked:";
+    String url = redis.url() + "?lease=2s&timeout=20s&namespace=revoked:";
     try (LockFactory locks = LockFactory.open(url);
         LockFactory rival = LockFactory.open(url)) {
       LockRegistryLeaderInitiator leader = stand(locks, "role");
