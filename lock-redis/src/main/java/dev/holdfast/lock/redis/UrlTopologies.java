@@ -10,8 +10,15 @@ import dev.holdfast.lock.redis.wire.Topology;
 import dev.holdfast.lock.redis.wire.Transport;
 import dev.holdfast.lock.spi.LockUrl;
 import dev.holdfast.lock.spi.Settings;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.StringCodec;
@@ -19,6 +26,7 @@ import org.redisson.config.BaseMasterSlaveServersConfig;
 import org.redisson.config.Config;
 import org.redisson.config.ConstantDelay;
 import org.redisson.config.ReadMode;
+import org.redisson.config.ShardedSubscriptionMode;
 
 /** Builds the client that a URL describes, with as few threads and connections as it can have. */
 final class UrlTopologies {
@@ -28,11 +36,33 @@ final class UrlTopologies {
 
   static Topology open(LockUrl url) {
     boolean tls = url.scheme().startsWith("rediss");
+    if (tls) {
+      loadTls();
+    }
     if (url.scheme().endsWith("-sentinel")) {
       return tracked(url, sentinel(url, tls));
     }
     url.settings().allowOnly("replicas");
     return url.scheme().endsWith("-cluster") ? tracked(url, cluster(url, tls)) : single(url, tls);
+  }
+
+  /**
+   * A JVM's first use of TLS takes seconds on a small machine. Writing a first message here, to
+   * nobody, keeps that from counting against the server's timeout.
+   */
+  private static void loadTls() {
+    try {
+      SSLEngine engine =
+          SslContextBuilder.forClient()
+              .sslProvider(SslProvider.JDK)
+              .build()
+              .newEngine(ByteBufAllocator.DEFAULT);
+      engine.wrap(
+          ByteBuffer.allocate(0), ByteBuffer.allocate(engine.getSession().getPacketBufferSize()));
+    } catch (SSLException e) {
+      throw new LockConfigurationException(
+          "TLS cannot be set up in this JVM: " + e.getMessage(), e);
+    }
   }
 
   private static Topology single(LockUrl url, boolean tls) {
@@ -61,13 +91,22 @@ final class UrlTopologies {
                 () ->
                     new LockConfigurationException(
                         "A Sentinel URL needs the option 'master', as in redis-sentinel://host:26379?master=mymaster."));
-    Config config = new Config();
+    Optional<String> sentinelPassword = settings.option("sentinelPassword");
+    Config config = withCredentials(url);
+    if (sentinelPassword.isPresent() && url.password().isEmpty()) {
+      // Redisson logs in to Sentinels only if it does so to masters. An open one takes any word.
+      config.setUsername("default").setPassword("none");
+    }
     trim(config.useSentinelServers(), settings)
         .addSentinelAddress(uris(url, 26379, tls))
         .setMasterName(master)
         .setDatabase(Transport.database(url))
-        .setSentinelUsername(settings.option("sentinelUser").orElse(null))
-        .setSentinelPassword(settings.option("sentinelPassword").orElse(null))
+        .setSentinelUsername(
+            settings
+                .option("sentinelUser")
+                .or(() -> url.user().filter(user -> sentinelPassword.isEmpty()))
+                .orElse(null))
+        .setSentinelPassword(sentinelPassword.orElse(null))
         .setCheckSentinelsList(false)
         .setScanInterval(SCAN_MILLIS);
     return config;
@@ -77,12 +116,19 @@ final class UrlTopologies {
     if (Transport.database(url) != 0) {
       throw new LockConfigurationException("A Redis Cluster has only database 0.");
     }
-    Config config = new Config();
+    Config config = withCredentials(url);
     trim(config.useClusterServers(), url.settings())
         .addNodeAddress(uris(url, 6379, tls))
         .setCheckSlotsCoverage(false)
+        .setShardedSubscriptionMode(ShardedSubscriptionMode.ON)
         .setScanInterval(SCAN_MILLIS);
     return config;
+  }
+
+  private static Config withCredentials(LockUrl url) {
+    return new Config()
+        .setUsername(url.user().orElse(null))
+        .setPassword(url.password().orElse(null));
   }
 
   private static String[] uris(LockUrl url, int usualPort, boolean tls) {
@@ -108,9 +154,9 @@ final class UrlTopologies {
 
   private static Topology tracked(LockUrl url, Config config) {
     Transport transport = new Transport();
+    HandshakeWatch handshakes = new HandshakeWatch();
     config
-        .setUsername(url.user().orElse(null))
-        .setPassword(url.password().orElse(null))
+        .setNettyHook(handshakes)
         .setCodec(StringCodec.INSTANCE)
         .setEventLoopGroup(transport.group())
         .setThreads(1);
@@ -123,7 +169,10 @@ final class UrlTopologies {
             transport.close();
           });
     } catch (RuntimeException e) {
-      throw Startup.closing(transport, RedisErrors.explain(url.toString(), e));
+      Throwable cause = handshakes.failure().orElse(e);
+      throw Startup.closing(
+          transport,
+          Startup.failed(url.toString(), List.of(RedisErrors.explain("the server", cause))));
     }
   }
 }

@@ -75,6 +75,8 @@ final class Connection {
     config.setConnectedListener(null);
     config.setDisconnectedListener(null);
     RedisClient client = RedisClient.create(config);
+    // Before the alarm is set: the first call in a JVM is slow, and that is not the server's fault.
+    CompletionStage<C> connecting = connect.apply(client);
     CompletableFuture<C> dialled = new CompletableFuture<>();
     Future<?> alarm =
         loop.schedule(
@@ -82,24 +84,19 @@ final class Connection {
             timeout.toNanos(),
             NANOSECONDS);
     var unused =
-        connect
-            .apply(client)
-            .whenCompleteAsync(
-                (connection, failure) -> {
-                  alarm.cancel(false);
-                  if (failure != null) {
-                    dialled.completeExceptionally(failure);
-                  } else if (dialled.complete(connection)) {
-                    // Marking it closed is what stops Redisson from reconnecting it.
-                    connection
-                        .getChannel()
-                        .closeFuture()
-                        .addListener(closed -> discard(connection));
-                  } else {
-                    discard(connection);
-                  }
-                },
-                loop);
+        connecting.whenCompleteAsync(
+            (connection, failure) -> {
+              alarm.cancel(false);
+              if (failure != null) {
+                dialled.completeExceptionally(failure);
+              } else if (dialled.complete(connection)) {
+                // Marking it closed is what stops Redisson from reconnecting it.
+                connection.getChannel().closeFuture().addListener(closed -> discard(connection));
+              } else {
+                discard(connection);
+              }
+            },
+            loop);
     return dialled;
   }
 

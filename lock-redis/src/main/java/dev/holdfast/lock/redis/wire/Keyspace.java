@@ -12,6 +12,7 @@ import org.redisson.connection.CRC16;
  */
 final class Keyspace {
   static final String CHANNEL_PREFIX = "redisson_lock__channel:";
+  static final String READ_WRITE_CHANNEL_PREFIX = "redisson_rwlock:";
   private static final int SLOTS = 16_384;
 
   /** For each slot a hash tag that lands in it. Wrapping a name in braces would split a}b. */
@@ -71,9 +72,21 @@ final class Keyspace {
   }
 
   /** Returns the channel on which Redisson announces that it has released this name. */
-  String redissonChannel(String name) {
+  String redissonChannel(String name, boolean readWrite) {
     String key = namespace + name;
-    return CHANNEL_PREFIX + (key.contains("{") ? key : "{" + key + "}");
+    return (readWrite ? READ_WRITE_CHANNEL_PREFIX : CHANNEL_PREFIX)
+        + (key.contains("{") ? key : "{" + key + "}");
+  }
+
+  /** Other namespaces are spared a second message for each release, and the rule that allows it. */
+  boolean usesReadWriteChannels() {
+    return namespace.isEmpty();
+  }
+
+  /** Returns the ACL rules for these keys and channels. */
+  String aclRules() {
+    return "~%s &%s*".formatted(scanPattern(), CHANNEL_PREFIX)
+        + (usesReadWriteChannels() ? " &" + READ_WRITE_CHANNEL_PREFIX + "*" : "");
   }
 
   /** Returns the channel on which the factory of this claim is woken. */

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockException;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.core.spi.Batcher;
@@ -195,11 +194,10 @@ final class Lane {
         if (error.contains("MIGRATING")) {
           router.retryAfterMigration(operation);
         } else {
-          LockException explained = RedisErrors.ofScript(link.address, operation, error);
-          if (explained instanceof LockConfigurationException) {
+          if (RedisErrors.cameBeforeAnyWrite(error)) {
             operation.markUnsent();
           }
-          operation.completeExceptionally(explained);
+          operation.completeExceptionally(RedisErrors.ofScript(link.address, operation, error));
           leaveIfDemoted(connection, error);
         }
       } else if (tuning.replicas() > 0 && operation.needsReplicas(reply)) {
@@ -222,8 +220,8 @@ final class Lane {
     if (promises.isEmpty()) {
       return completedFuture(null);
     }
-    // Half, so that this error, which names the option, comes before the caller's timeout.
-    long patience = Math.max(1, tuning.timeoutMillis() / 2);
+    // This error names the option, and beats the caller's timeout even behind another such wait.
+    long patience = Math.max(1, tuning.timeoutMillis() / 3);
     return connection
         .call(Connection.WAIT, tuning.replicas(), patience)
         .thenAccept(

@@ -83,7 +83,8 @@ final class Link {
     }
     List<Object> arguments =
         new ArrayList<>(
-            List.of(Script.PROBE.text, 0, keys.counter(0), keys.redissonChannel("probe")));
+            List.of(Script.PROBE.text, 0, keys.counter(0), keys.redissonChannel("probe", false)));
+    arguments.addAll(keys.usesReadWriteChannels() ? List.of("rwlock") : List.of());
     arguments.addAll(tuning.isVoter() ? List.of("info") : List.of());
     arguments.addAll(tuning.replicas() > 0 ? List.of("wait") : List.of());
     arguments.addAll(topology.isCluster() ? List.of("asking") : List.of());
@@ -107,8 +108,8 @@ final class Link {
     }
     if (!probe.get(0).equals("")) {
       throw new LockConfigurationException(
-          "The ACL user on %s is denied commands, or their keys or channels. Grant it: %s ~%s &%s*"
-              .formatted(address, probe.get(0), keys.scanPattern(), Keyspace.CHANNEL_PREFIX));
+          "The ACL user on %s is denied commands, or their keys or channels. Grant it: %s %s"
+              .formatted(address, probe.get(0), keys.aclRules()));
     }
     ServerFacts facts = ServerFacts.parse((String) probe.get(1));
     if (facts.isClusterNode() && !topology.isCluster()) {

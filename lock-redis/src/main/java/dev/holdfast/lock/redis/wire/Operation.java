@@ -36,6 +36,7 @@ final class Operation extends CompletableFuture<Object> {
   boolean alone;
   boolean asking;
   int detours;
+  long firstDetour;
 
   private boolean sent;
   private boolean calledOff;

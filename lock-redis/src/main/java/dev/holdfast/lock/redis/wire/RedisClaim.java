@@ -119,7 +119,7 @@ public final class RedisClaim implements Claim {
     Duration changesIn = Duration.ofMillis((Long) refusal.get(0));
     Object origin = refusal.size() == 1 ? "" : refusal.get(4);
     if (willWait) {
-      listen(slot, origin.equals("redisson"));
+      listen(slot, origin);
     }
     return new Answer.Busy(
         refusal.size() == 1 ? null : Modes.holder(spec.name(), refusal),
@@ -128,7 +128,7 @@ public final class RedisClaim implements Claim {
             : changesIn);
   }
 
-  private void listen(int slot, boolean behindRedisson) {
+  private void listen(int slot, Object blocker) {
     Lane lane = store.router.laneOf(slot);
     if (lane == null) {
       return;
@@ -137,8 +137,9 @@ public final class RedisClaim implements Claim {
     wanted.add(
         new Listening(
             lane.wakeups, new Wakeups.Topic(Keyspace.wakeChannel(spec.id()), true, false)));
-    if (behindRedisson) {
-      String channel = store.keys.redissonChannel(spec.name());
+    boolean readWrite = blocker.equals("rwlock") && store.keys.usesReadWriteChannels();
+    if (readWrite || blocker.equals("redisson")) {
+      String channel = store.keys.redissonChannel(spec.name(), readWrite);
       boolean sharded = store.topology.isSharded();
       if (!sharded || Keyspace.slotOf(channel) == slot) {
         wanted.add(new Listening(lane.wakeups, new Wakeups.Topic(channel, false, sharded)));

@@ -60,11 +60,15 @@ public final class RedisErrors {
     if (error.startsWith("WRONGPASS")
         || error.startsWith("NOAUTH")
         || error.startsWith("ERR AUTH")) {
-      return "Check the user and password, as in redis://user:password@host:6379.";
+      return "Check the user and password, as in redis://user:password@host:6379. Sentinels that have their own take the options 'sentinelUser' and 'sentinelPassword'.";
     } else if (error.contains("NOPERM") || error.contains("executing the script can't")) {
       return "Grant this user that command, the namespace's keys, and the channels &"
           + Keyspace.CHANNEL_PREFIX
           + "*.";
+    } else if (error.startsWith("Master node is undefined")) {
+      return "Set the option 'master' to a name that these Sentinels monitor.";
+    } else if (error.startsWith("ERR unknown command 'SENTINEL'")) {
+      return "List the Sentinels' addresses, or use redis:// for a single server.";
     } else if (error.startsWith("ERR unknown command")) {
       return "Locks need Redis 7 or Valkey with scripts on. For a Sentinel, use redis-sentinel://.";
     } else if (error.startsWith("ERR DB index") || error.startsWith("ERR SELECT")) {
@@ -78,6 +82,11 @@ public final class RedisErrors {
   static LockConfigurationException notACluster() {
     return new LockConfigurationException(
         "The server is a node of a Redis Cluster: use a redis-cluster:// URL.");
+  }
+
+  /** The script's own refusals do. A denied command, say, may stop it halfway through a grant. */
+  static boolean cameBeforeAnyWrite(String scriptError) {
+    return FOREIGN.matcher(scriptError).find() || PERMITS.matcher(scriptError).find();
   }
 
   /** Explains the error that {@code locks.lua} returned for one operation. */

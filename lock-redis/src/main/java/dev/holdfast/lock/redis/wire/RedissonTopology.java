@@ -26,7 +26,11 @@ public final class RedissonTopology implements Topology {
     this.cluster = manager.getServiceManager().getCfg().isClusterConfig();
     this.onClose = onClose;
     // A lazy client connects at its first use, which must not be on the event loop.
-    manager.getEntrySet();
+    try {
+      manager.getEntrySet();
+    } catch (RuntimeException e) {
+      throw Startup.failed("the RedissonClient", List.of(RedisErrors.explain("the server", e)));
+    }
   }
 
   /** Follows a client. One for a single server need not be connected. */
@@ -67,7 +71,10 @@ public final class RedissonTopology implements Topology {
   @Override
   public @Nullable RedisClientConfig masterOf(int slot) {
     MasterSlaveEntry entry = manager.getEntry(slot);
-    return entry == null ? null : entry.getClient().getConfig();
+    // Redisson knows no owner for a moment after a slot has moved. Any master will redirect.
+    return entry != null
+        ? entry.getClient().getConfig()
+        : masters().stream().findAny().orElse(null);
   }
 
   @Override
@@ -81,8 +88,12 @@ public final class RedissonTopology implements Topology {
       throw RedisErrors.notACluster();
     }
     String port = Integer.toString(address.getPort());
-    return configFor(
-        manager, manager.getServiceManager().toURI(address.getScheme(), address.getHost(), port));
+    RedisURI mapped =
+        manager.getServiceManager().toURI(address.getScheme(), address.getHost(), port);
+    // Nodes that announce bare IP addresses share the name in their certificate.
+    String certifiedName =
+        masters().stream().findAny().map(RedisClientConfig::getSslHostname).orElse(null);
+    return configFor(manager, mapped).setSslHostname(address.isIP() ? certifiedName : null);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.holdfast.lock.redis.wire;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.holdfast.lock.LockUnavailableException;
@@ -17,7 +18,9 @@ import org.redisson.misc.RedisURI;
  * Gives each operation to the lane of its master, and follows a Cluster's redirects. Thread-safe.
  */
 final class Router {
-  private static final int MOST_DETOURS = 100;
+  /** MOVED, TRYAGAIN, ASK: the detours that an operation may need in one migration. */
+  private static final int LONGEST_ROUTE = 3;
+
   private static final long MIGRATION_PAUSE_MILLIS = 20;
 
   /** Long enough for Redisson's own scan to learn what a redirect told us. */
@@ -111,9 +114,15 @@ final class Router {
     }
   }
 
-  private static boolean mayDetour(Operation operation) {
+  /** Gives up at half the timeout, so that the caller hears the reason and not just silence. */
+  private boolean mayDetour(Operation operation) {
     operation.markUnsent();
-    if (++operation.detours <= MOST_DETOURS) {
+    if (operation.detours++ == 0) {
+      operation.firstDetour = System.nanoTime();
+    }
+    if (operation.detours <= LONGEST_ROUTE
+        || NANOSECONDS.toMillis(System.nanoTime() - operation.firstDetour)
+            < tuning.timeoutMillis() / 2) {
       return true;
     }
     operation.completeExceptionally(

@@ -1,6 +1,7 @@
 package dev.holdfast.lock.redis.wire;
 
 import dev.holdfast.lock.LockConfigurationException;
+import dev.holdfast.lock.LockException;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.core.spi.Failures;
 import java.util.ArrayList;
@@ -27,20 +28,29 @@ public final class Startup {
       } catch (CompletionException e) {
         Throwable failure = Failures.unwrap(e);
         if (failure instanceof LockConfigurationException) {
-          throw new LockConfigurationException(
-              "Could not open " + store + ": " + failure.getMessage(), failure);
+          throw failed(store, List.of(failure));
         }
         failures.add(failure);
       }
     }
     if (attempts.size() - failures.size() < needed) {
-      throw new LockUnavailableException(
-          "Could not open %s: %s. Check that the server is running at that address, or set lock.url."
-              .formatted(
-                  store,
-                  failures.stream().map(Throwable::getMessage).collect(Collectors.joining("; "))),
-          failures.isEmpty() ? null : failures.get(0));
+      throw failed(store, failures);
     }
+  }
+
+  /** Sums up explained failures: one wrong set-up, or any number of servers that did not answer. */
+  public static LockException failed(String store, List<Throwable> failures) {
+    Throwable first = failures.isEmpty() ? null : failures.get(0);
+    String message =
+        failures.stream()
+            .map(Throwable::getMessage)
+            .collect(Collectors.joining("; ", "Could not open " + store + ": ", ""));
+    return first instanceof LockConfigurationException
+        ? new LockConfigurationException(message, first)
+        : new LockUnavailableException(
+            message
+                + ". Check that the server is running at that address and that the scheme matches its use of TLS, or set lock.url.",
+            first);
   }
 
   /** Closes what a failed opening had started, and returns the failure to throw. */

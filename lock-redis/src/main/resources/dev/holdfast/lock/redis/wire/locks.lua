@@ -134,7 +134,7 @@ local function inspect(key)
   elseif ttl >= 0 and kind == 'hash' then
     for _, field in ipairs(call('hrandfield', key, 2)) do
       if string.find(field, '^%x+%-%x+%-%x+%-%x+%-%x+:%-?%d+') then
-        return nil, {ttl, mode == 'read' and 'r' or 'x', '', '', 'redisson'}
+        return nil, {ttl, mode == 'read' and 'r' or 'x', '', '', mode == '' and 'redisson' or 'rwlock'}
       end
     end
   end
@@ -219,6 +219,17 @@ local function wake(key, queue)
   end
 end
 
+-- Returns whether any of Redisson's waiters heard. Its read-write lock has a channel of its own,
+-- used where the namespace is empty, which is where the counter's key starts with the byte 255.
+local function wakeRedisson(key)
+  local tagged = string.find(key, '{', 1, true) and key or '{' .. key .. '}'
+  -- This fails for a name whose channel is in another slot, which Redisson cannot lock anyway.
+  local plain = redis.pcall(ARGV[1], CHANNEL .. tagged, '0')
+  local readWrite = (not hasHelpers or string.byte(KEYS[1]) == 255)
+      and redis.pcall(ARGV[1], 'redisson_rwlock:' .. tagged, '1')
+  return (tonumber(plain) or 0) + (tonumber(readWrite) or 0) > 0
+end
+
 -- Operations ------------------------------------------------------------------------------------
 
 local function grant(key, claim, ttl, mode, heldAs)
@@ -295,10 +306,7 @@ local function release(key, queue, claim, mode)
     end
     -- A crowd of readers is not surveyed at each exit: whoever it keeps out does that.
     if fields == 1 or ((mode == 'x' or fields <= PAGE) and #survey(key) == 0) then
-      local channel = CHANNEL .. (string.find(key, '{', 1, true) and key or '{' .. key .. '}')
-      -- This fails for a name whose channel is in another slot, which Redisson cannot lock anyway.
-      local listeners = redis.pcall(ARGV[1], channel, '0')
-      if queue and type(listeners) == 'number' and listeners > 0 then
+      if wakeRedisson(key) and queue then
         readClock()
         keepPlace(queue, GUEST, GUEST_MS, '1')
       end

@@ -23,7 +23,7 @@ local needed = {
 local optional = {
   info = {'info'}, wait = {'wait', '0', '0'}, asking = {'asking'},
   spublish = {'spublish', channel, '0'}, ssubscribe = {'ssubscribe', channel},
-  sunsubscribe = {'sunsubscribe', channel},
+  sunsubscribe = {'sunsubscribe', channel}, rwlock = {'subscribe', 'redisson_rwlock:probe'},
 }
 for i = 3, #ARGV do
   needed[#needed + 1] = optional[ARGV[i]]
