@@ -28,7 +28,8 @@ public final class RespConnection implements AutoCloseable {
     this(port, UTF_8);
   }
 
-  RespConnection(int port, Charset charset) {
+  /** Connects with another encoding. With Latin-1, each character stands for one byte. */
+  public RespConnection(int port, Charset charset) {
     this.charset = charset;
     try {
       socket = new Socket();

@@ -1,0 +1,7 @@
+package dev.holdfast.lock.redis;
+
+class ClusterContractTest extends ReplicatedContract {
+  ClusterContractTest() {
+    super(Layout.CLUSTER);
+  }
+}

@@ -1,0 +1,7 @@
+package dev.holdfast.lock.redis;
+
+class SentinelContractTest extends ReplicatedContract {
+  SentinelContractTest() {
+    super(Layout.SENTINEL);
+  }
+}
