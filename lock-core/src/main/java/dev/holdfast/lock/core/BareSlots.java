@@ -14,17 +14,14 @@ import org.jspecify.annotations.Nullable;
  * either one bare hold or claims in the store, never both, and every rule stays with the engine.
  */
 final class BareSlots {
-  private static final int SLOTS = 1024;
+  /** Enough that threads on different names seldom share a cache line. */
+  private static final int SLOTS = 1 << 17;
 
-  /** Keeps each slot on a cache line of its own. */
-  private static final int STRIDE = 16;
-
-  private static final Object PINNED = new Object();
   private static final AtomicReferenceArray<@Nullable Object> slots =
-      new AtomicReferenceArray<>(SLOTS * STRIDE);
-  private static final List<Pins> pins = Stream.generate(Pins::new).limit(SLOTS).toList();
+      new AtomicReferenceArray<>(SLOTS);
+  private static final List<Object> monitors = Stream.generate(Object::new).limit(256).toList();
 
-  /** The monitor under which a slot is pinned and its bare hold is moved. */
+  /** What a pinned slot has. Guarded by the slot's monitor, under which a bare hold also moves. */
   private static final class Pins {
     int count;
   }
@@ -36,15 +33,15 @@ final class BareSlots {
   }
 
   static boolean take(int slot, BareHold hold) {
-    return slots.compareAndSet(slot * STRIDE, null, hold);
+    return slots.compareAndSet(slot, null, hold);
   }
 
   static boolean vacate(int slot, BareHold hold) {
-    return slots.compareAndSet(slot * STRIDE, hold, null);
+    return slots.compareAndSet(slot, hold, null);
   }
 
   static boolean isTakenBy(int slot, BareHold hold) {
-    return hold.equals(slots.get(slot * STRIDE));
+    return hold.equals(slots.get(slot));
   }
 
   static void pin(String name) {
@@ -52,9 +49,9 @@ final class BareSlots {
   }
 
   private static void pin(int slot) {
-    Pins monitor = pins.get(slot);
-    synchronized (monitor) {
-      if (monitor.count++ == 0 && slots.getAndSet(slot * STRIDE, PINNED) instanceof BareHold hold) {
+    synchronized (monitors.get(slot % monitors.size())) {
+      Pins pins = slots.get(slot) instanceof Pins earlier ? earlier : new Pins();
+      if (pins.count++ == 0 && slots.getAndSet(slot, pins) instanceof BareHold hold) {
         hold.moveIntoEngine();
       }
     }
@@ -65,10 +62,9 @@ final class BareSlots {
   }
 
   private static void unpin(int slot) {
-    Pins monitor = pins.get(slot);
-    synchronized (monitor) {
-      if (--monitor.count == 0) {
-        slots.set(slot * STRIDE, null);
+    synchronized (monitors.get(slot % monitors.size())) {
+      if (slots.get(slot) instanceof Pins pins && --pins.count == 0) {
+        slots.set(slot, null);
       }
     }
   }
@@ -81,7 +77,7 @@ final class BareSlots {
 
   static void revealAll() {
     for (int slot = 0; slot < SLOTS; slot++) {
-      if (slots.get(slot * STRIDE) != null) {
+      if (slots.get(slot) != null) {
         reveal(slot);
       }
     }

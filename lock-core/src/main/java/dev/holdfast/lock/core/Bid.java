@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Drives one {@link Claim}: attempts it until it is granted, then renews it for each {@link Hold}
  * of its turn. Confined to its gate, but for the methods that say otherwise.
  */
-final class Bid implements Signals {
+final class Bid implements Signals, Runnable {
   /** A token is the store's number times this, plus the holder's place in the turn. */
   static final int HOLDS_PER_TURN = 1024;
 
@@ -64,7 +64,7 @@ final class Bid implements Signals {
             gate.context.nextId(),
             terms.access(),
             terms.fair(),
-            Duration.ofNanos(terms.lease()),
+            terms.timeToLive(),
             first.downgradeOf);
     this.id = spec.id();
     this.claim = gate.context.store.claim(spec, this);
@@ -192,7 +192,13 @@ final class Bid implements Signals {
     }
     long due =
         Math.min(Math.min(validUntil, current.end()), now < callTime ? callTime : Long.MAX_VALUE);
-    alarm = gate.context.scheduler.after(due - now, () -> gate.execute(this::keepUp));
+    alarm = gate.context.scheduler.after(due - now, this);
+  }
+
+  /** The holder's alarm. Being the task itself saves an object for each held lock. */
+  @Override
+  public void run() {
+    gate.execute(this::keepUp);
   }
 
   private void renew(long sentAt, long end) {

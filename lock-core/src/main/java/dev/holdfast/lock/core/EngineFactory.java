@@ -24,7 +24,7 @@ final class EngineFactory implements LockFactory {
   /**
    * A bare hold has no clock, so this is how late its age and its thread's death can be noticed.
    */
-  private static final long BARE_HOLD_SWEEP = MILLISECONDS.toNanos(100);
+  private static final long BARE_HOLD_SWEEP = MILLISECONDS.toNanos(250);
 
   private record Sides(Lock readLock, Lock writeLock) implements ReadWriteLock {}
 

@@ -10,18 +10,23 @@ import java.util.concurrent.TimeUnit;
 /**
  * How a lock wants its names held.
  *
- * @param lease the time to live to ask the store for
+ * @param timeToLive what to ask the store for
  * @param fixed whether a hold ends after one lease, instead of being renewed
  */
-record Terms(Access access, boolean fair, long lease, boolean fixed, String label) {
+record Terms(Access access, boolean fair, Duration timeToLive, boolean fixed, String label) {
   static Terms of(Access access, LockOptions options, long usualLease) {
     Optional<Duration> fixed = options.fixedLease();
     long lease = fixed.isPresent() ? wholeMillis(Patience.nanos(fixed.get())) : usualLease;
-    return new Terms(access, options.isFair(), lease, fixed.isPresent(), options.label());
+    return new Terms(
+        access, options.isFair(), Duration.ofNanos(lease), fixed.isPresent(), options.label());
   }
 
   static long wholeMillis(long nanos) {
     return nanos - nanos % 1_000_000;
+  }
+
+  long lease() {
+    return timeToLive.toNanos();
   }
 
   Terms withLease(long lease, TimeUnit unit) {
@@ -33,7 +38,7 @@ record Terms(Access access, boolean fair, long lease, boolean fixed, String labe
   }
 
   Terms renewed() {
-    return new Terms(access, fair, lease, false, label);
+    return new Terms(access, fair, timeToLive, false, label);
   }
 
   /** Fair waiters, readers and permits each need their own place in the store. */

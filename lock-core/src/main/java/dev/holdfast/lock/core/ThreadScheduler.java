@@ -1,80 +1,90 @@
 package dev.holdfast.lock.core;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import java.util.List;
-import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.Map;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One timer thread, and as few callback threads as keep up. Callbacks may block on each other, so a
- * fixed pool could deadlock, while a thread for each would start thousands for a burst of grants.
- * The pool therefore doubles whenever a callback has been queued for a whole beat.
+ * The real clock, and one thread that rings alarms. Each call sets and cancels several, and each
+ * held lock keeps one, so they are in a lock-free map: a {@code ScheduledThreadPoolExecutor} would
+ * make all callers share a lock, and take twice the memory. The thread wakes once a beat anyway, so
+ * setting a later alarm wakes nobody.
  */
 final class ThreadScheduler implements Scheduler {
   private static final Logger log = LoggerFactory.getLogger(ThreadScheduler.class);
-  private static final long BEAT_MILLIS = 25;
 
-  private final long origin = System.nanoTime();
-  private final ScheduledThreadPoolExecutor timer =
-      new ScheduledThreadPoolExecutor(
-          1, daemon("holdfast-timer"), new ThreadPoolExecutor.DiscardPolicy());
+  /** The serial number tells apart alarms for the same nanosecond. */
+  private final class Due implements Alarm, Comparable<Due> {
+    final long time;
+    final int serial = serials.incrementAndGet();
 
-  // The maximum only leaves room for sizePool to raise the core size.
-  @SuppressWarnings("ErroneousThreadPoolConstructorChecker")
-  private final ThreadPoolExecutor callbacks =
-      new ThreadPoolExecutor(
-          1,
-          Integer.MAX_VALUE,
-          1,
-          SECONDS,
-          new LinkedBlockingQueue<>(),
-          daemon("holdfast-callback"),
-          (task, pool) -> task.run());
+    Due(long time) {
+      this.time = time;
+    }
 
-  private final Future<?> beat;
-  private volatile boolean closed;
+    @Override
+    public void cancel() {
+      alarms.remove(this);
+    }
 
-  ThreadScheduler() {
-    timer.setRemoveOnCancelPolicy(true);
-    // The beat also stays first in the timer's queue, so that setting an alarm wakes no thread.
-    beat = timer.scheduleWithFixedDelay(this::sizePool, BEAT_MILLIS, BEAT_MILLIS, MILLISECONDS);
-  }
-
-  private static ThreadFactory daemon(String name) {
-    return task -> {
-      Thread thread = new Thread(null, task, name, 0, false);
-      thread.setDaemon(true);
-      return thread;
-    };
-  }
-
-  private void sizePool() {
-    Runnable first = callbacks.getQueue().peek();
-    int size = callbacks.getCorePoolSize();
-    if (first == null && size > 1) {
-      callbacks.setCorePoolSize(Math.min(size, callbacks.getActiveCount() + 1));
-    } else if (first instanceof Callback callback
-        && now() - callback.queuedAt > MILLISECONDS.toNanos(BEAT_MILLIS)) {
-      callbacks.setCorePoolSize(Math.max(size, 2 * callbacks.getActiveCount()));
+    @Override
+    public int compareTo(Due other) {
+      return time == other.time
+          ? Integer.compare(serial, other.serial)
+          : Long.compare(time, other.time);
     }
   }
 
-  private record Callback(long queuedAt, Runnable task) implements Runnable {
-    @Override
-    public void run() {
-      try {
-        task.run();
-      } catch (RuntimeException e) {
-        log.error("A lock callback threw", e);
+  private final long origin = System.nanoTime();
+  private final AtomicInteger serials = new AtomicInteger();
+  private final ConcurrentNavigableMap<Due, Runnable> alarms = new ConcurrentSkipListMap<>();
+  private final CallbackPool callbacks = new CallbackPool();
+  private final Thread timer = daemon("holdfast-timer", this::keepTime);
+  private volatile long nextBeat;
+  private volatile boolean closed;
+
+  ThreadScheduler() {
+    timer.start();
+  }
+
+  static Thread daemon(String name, Runnable task) {
+    Thread thread = new Thread(null, task, name, 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  private void keepTime() {
+    while (!closed) {
+      long now = now();
+      if (now >= nextBeat) {
+        nextBeat = now + CallbackPool.BEAT;
+        ring(callbacks::resize);
       }
+      Map.Entry<Due, Runnable> first = alarms.firstEntry();
+      if (first != null && first.getKey().time <= now) {
+        ring(alarms.remove(first.getKey()));
+      } else {
+        // A stray interrupt would turn each park into a spin.
+        Thread.interrupted();
+        LockSupport.parkNanos(
+            Math.min(nextBeat, first == null ? nextBeat : first.getKey().time) - now);
+      }
+    }
+  }
+
+  private static void ring(@Nullable Runnable task) {
+    try {
+      if (task != null) {
+        task.run();
+      }
+    } catch (RuntimeException | Error e) {
+      // Every renewal and deadline of the factory depends on this thread going on.
+      log.error("A timed step of the lock engine failed", e);
     }
   }
 
@@ -85,27 +95,26 @@ final class ThreadScheduler implements Scheduler {
 
   @Override
   public Alarm after(long delay, Runnable task) {
-    Future<?> scheduled = timer.schedule(task, delay, NANOSECONDS);
-    if (closed && scheduled.cancel(false)) {
-      task.run();
+    Due due = new Due(now() + delay);
+    alarms.put(due, task);
+    if (closed) {
+      ring(alarms.remove(due));
+    } else if (due.time < nextBeat) {
+      LockSupport.unpark(timer);
     }
-    return () -> scheduled.cancel(false);
+    return due;
   }
 
   @Override
   public void callBack(Runnable task) {
-    callbacks.execute(new Callback(now(), task));
+    callbacks.execute(task);
   }
 
   @Override
   public void close() {
     closed = true;
-    beat.cancel(false);
-    List.copyOf(timer.getQueue()).forEach(Runnable::run);
-    // With no beat left to grow the pool, one blocked callback must not strand those behind it.
-    callbacks.setCorePoolSize(
-        callbacks.getPoolSize() + Math.min(callbacks.getQueue().size(), 16) + 1);
-    callbacks.shutdown();
-    timer.shutdown();
+    LockSupport.unpark(timer);
+    alarms.keySet().forEach(due -> ring(alarms.remove(due)));
+    callbacks.close();
   }
 }
