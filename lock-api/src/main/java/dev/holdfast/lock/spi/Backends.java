@@ -92,8 +92,12 @@ public final class Backends {
    * @throws LockConfigurationException if there is none, or several
    */
   public LockProvider chosen() {
+    List<String> broughtAlong =
+        providers.stream().flatMap(each -> each.builtOn().stream()).toList();
     List<LockProvider> distributed =
-        providers.stream().filter(LockProvider::isDistributed).toList();
+        providers.stream()
+            .filter(each -> each.isDistributed() && !broughtAlong.contains(each.name()))
+            .toList();
     List<LockProvider> candidates = distributed.isEmpty() ? providers : distributed;
     if (candidates.isEmpty()) {
       throw new LockConfigurationException(

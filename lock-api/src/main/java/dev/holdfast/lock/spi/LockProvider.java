@@ -19,6 +19,11 @@ public interface LockProvider {
   /** Returns the store's usual address on localhost, or empty if it has none. */
   Optional<String> usualUrl();
 
+  /** Returns the backends that this one brings with it, which are then no rivals to it. */
+  default Set<String> builtOn() {
+    return Set.of();
+  }
+
   /** Says whether the locks reach beyond this JVM. */
   default boolean isDistributed() {
     return true;

@@ -36,6 +36,11 @@ class BackendsTest {
     }
 
     @Override
+    public Set<String> builtOn() {
+      return scheme.equals("redlock") ? Set.of("lock-redis") : Set.of();
+    }
+
+    @Override
     public LockFactory open(LockUrl url) {
       throw new Opened(url);
     }
@@ -84,9 +89,10 @@ class BackendsTest {
     Settings none = Settings.parse("");
     assertThatThrownBy(() -> of().openUsual(none))
         .hasMessageContainingAll("lock-redis", "META-INF/services");
-    assertThatThrownBy(() -> of(REDIS, REDLOCK).openUsual(none))
-        .hasMessageContainingAll("lock-redis", "lock-redlock", "LOCK_URL");
-    assertThatThrownBy(() -> of(LOCAL, REDLOCK).openUsual(none))
+    assertThatThrownBy(
+            () -> of(REDIS, new Provider("other", Optional.empty(), true)).openUsual(none))
+        .hasMessageContainingAll("lock-redis", "lock-other", "LOCK_URL");
+    assertThatThrownBy(() -> of(LOCAL, REDIS, REDLOCK).openUsual(none))
         .hasMessageContainingAll("no usual address", "lock.url");
     assertThatThrownBy(() -> of(LOCAL).open("rediss-cluster://host"))
         .hasMessageContaining("needs dev.holdfast:lock-redis");

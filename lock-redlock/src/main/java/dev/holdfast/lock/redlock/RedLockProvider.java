@@ -32,6 +32,11 @@ public final class RedLockProvider implements LockProvider {
   }
 
   @Override
+  public Set<String> builtOn() {
+    return Set.of("lock-redis");
+  }
+
+  @Override
   public Optional<String> usualUrl() {
     return Optional.empty();
   }

@@ -28,7 +28,7 @@ record StoreChoice(
     if (url != null) {
       return open(url);
     }
-    LockProvider backend = backend();
+    LockProvider backend = backends.chosen();
     Settings settings = properties.fillIn(Settings.parse(""));
     List<?> clients = backend.clientType().map(type -> clients(backend, type)).orElse(List.of());
     if (!clients.isEmpty()) {
@@ -42,15 +42,6 @@ record StoreChoice(
       }
     }
     return backends.openUsual(settings);
-  }
-
-  /** RedLock is built on lock-redis, which therefore is no rival to it. */
-  private LockProvider backend() {
-    List<LockProvider> others =
-        backends.providers().stream()
-            .filter(each -> each.isDistributed() && !each.schemes().contains("redis"))
-            .toList();
-    return others.size() == 1 && isRedLock(others.get(0)) ? others.get(0) : backends.chosen();
   }
 
   private static boolean isRedLock(LockProvider backend) {
