@@ -4,34 +4,31 @@ import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockException;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.core.spi.Failures;
-import java.time.Duration;
+import dev.holdfast.lock.redlock.Tally.Outcome;
+import dev.holdfast.lock.redlock.Tally.Vote;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One question put to every master, and the answers so far. */
+/**
+ * One question put to every master, and the answers so far. A judge runs under this monitor, so
+ * that it sees one state throughout, and must take no other. Verdicts are delivered outside it.
+ */
 final class Poll<T> {
-  /** Looks at the answers after each one. Once the poll is over, it must decide or throw. */
-  interface Judge<T, R> {
-    @Nullable R decide(Poll<T> poll);
-  }
-
-  /** Picks out answers. */
-  interface Test<T> {
-    boolean passes(int master, T answer);
-  }
-
   final long sentAt;
   final List<CompletableFuture<T>> asked;
   private final Masters masters;
 
-  // Guarded by this. A snapshot, so that a judge sees one state throughout.
+  // Guarded by this.
   private final List<@Nullable T> answers;
   private final List<Throwable> failures = new ArrayList<>(0);
   private int answered;
@@ -47,9 +44,54 @@ final class Poll<T> {
     this.answers = new ArrayList<>(Collections.nCopies(asked.size(), null));
   }
 
-  <R> CompletableFuture<R> judgedBy(Judge<T, R> judge) {
+  /**
+   * Completes as soon as the {@link Tally} is final, never with {@code OPEN} or {@code CLOSE}.
+   *
+   * @param grace how long a close vote waits for stragglers before it counts as split
+   */
+  CompletableFuture<Outcome> vote(BiFunction<Master, T, Vote> ballot, long grace) {
+    return judgedBy(
+        () -> {
+          Outcome outcome = tally(ballot).outcome();
+          if (outcome == Outcome.CLOSE) {
+            return isOverAfter(grace) ? Outcome.SPLIT : null;
+          }
+          return outcome == Outcome.OPEN ? null : outcome;
+        });
+  }
+
+  /** Completes with what a majority said, and fails if none agrees. */
+  CompletableFuture<Boolean> agreement(BiFunction<Master, T, Vote> ballot, String whatYesMeans) {
+    return vote(ballot, masters.grace)
+        .thenApply(
+            outcome -> {
+              if (outcome == Outcome.WON || outcome == Outcome.REFUSED) {
+                return outcome == Outcome.WON;
+              }
+              throw noMajority(List.of(tally(ballot).yes() + " " + whatYesMeans));
+            });
+  }
+
+  private synchronized Tally tally(BiFunction<Master, T, Vote> ballot) {
+    int yes = 0;
+    int no = 0;
+    for (int i = 0; i < answers.size(); i++) {
+      T answer = answers.get(i);
+      Vote vote = answer == null ? null : ballot.apply(masters.all.get(i), answer);
+      yes += vote == Vote.YES ? 1 : 0;
+      no += vote == Vote.NO ? 1 : 0;
+    }
+    return new Tally(asked.size(), yes, no, failures.size() + answered - yes - no);
+  }
+
+  /**
+   * Consults the judge at each answer, from when half of the masters have been heard, until it
+   * gives a verdict or throws. It must do either once the poll {@linkplain #isOver is over}.
+   */
+  <R> CompletableFuture<R> judgedBy(Supplier<@Nullable R> judge) {
     CompletableFuture<R> verdict = new CompletableFuture<>();
-    review = () -> review(judge, verdict);
+    Runnable thisReview = () -> review(judge, verdict);
+    review = thisReview;
     for (int i = 0; i < asked.size(); i++) {
       int master = i;
       var unused =
@@ -57,24 +99,27 @@ final class Poll<T> {
               .get(i)
               .handle(
                   (answer, failure) -> {
-                    record(master, answer, failure);
-                    review.run();
+                    if (record(master, answer, failure)) {
+                      thisReview.run();
+                    }
                     return null;
                   });
     }
     return verdict;
   }
 
-  private synchronized void record(int master, T answer, @Nullable Throwable failure) {
+  /** Returns whether the judge should look. */
+  private synchronized boolean record(int master, T answer, @Nullable Throwable failure) {
     if (failure == null) {
       answers.set(master, answer);
       answered++;
     } else {
       failures.add(Failures.unwrap(failure));
     }
+    return !decided && pending() < masters.majority;
   }
 
-  private <R> void review(Judge<T, R> judge, CompletableFuture<R> verdict) {
+  private <R> void review(Supplier<@Nullable R> judge, CompletableFuture<R> verdict) {
     R decision;
     try {
       decision = decide(judge);
@@ -87,12 +132,13 @@ final class Poll<T> {
     }
   }
 
-  private synchronized <R> @Nullable R decide(Judge<T, R> judge) {
+  private synchronized <R> @Nullable R decide(Supplier<@Nullable R> judge) {
     if (decided) {
       return null;
     }
+    // Set first, because a judge that throws has decided too.
     decided = true;
-    R decision = judge.decide(this);
+    R decision = judge.get();
     decided = decision != null;
     if (decided && stragglerAlarm != null) {
       stragglerAlarm.cancel(false);
@@ -100,46 +146,41 @@ final class Poll<T> {
     return decision;
   }
 
-  // The rest is for judges, which run under this poll's monitor.
-
-  int count(Test<T> test) {
-    int count = 0;
-    for (int i = 0; i < answers.size(); i++) {
-      T answer = answers.get(i);
-      count += answer != null && test.passes(i, answer) ? 1 : 0;
-    }
-    return count;
+  synchronized int count(BiPredicate<Master, T> test) {
+    return tally((master, answer) -> test.test(master, answer) ? Vote.YES : Vote.NO).yes();
   }
 
-  List<T> answers() {
+  synchronized List<T> answers() {
     return answers.stream().filter(Objects::nonNull).toList();
   }
 
-  boolean hasMajority(Test<T> test) {
-    return count(test) >= masters.majority;
+  synchronized int pending() {
+    return asked.size() - answered - failures.size();
   }
 
-  boolean majorityAnswered() {
-    return answered >= masters.majority;
-  }
-
-  /** Says whether no more answers will be waited for. */
-  boolean isOver() {
-    return stragglersGivenUp
-        || answered + failures.size() == asked.size()
-        || masters.vetoes(failures.size());
-  }
-
-  boolean allAnswered() {
+  synchronized boolean allAnswered() {
     return answered == asked.size();
   }
 
-  /** Ends the poll soon after a majority has answered, so that a frozen master holds nobody up. */
-  void giveStragglers(Duration grace) {
-    if (stragglerAlarm == null && majorityAnswered()) {
-      long delay = grace.toNanos() + 2 * (System.nanoTime() - sentAt);
-      stragglerAlarm = masters.all.get(0).store.schedule(this::giveUpOnStragglers, delay);
+  /**
+   * Says whether no more answers will be waited for.
+   *
+   * @throws LockException if so many masters failed that no majority can answer
+   */
+  synchronized boolean isOver() {
+    if (asked.size() - failures.size() < masters.majority) {
+      throw noMajority(List.of());
     }
+    return stragglersGivenUp || pending() == 0;
+  }
+
+  /** As {@link #isOver}, which it will be this long after a majority has answered. */
+  synchronized boolean isOverAfter(long grace) {
+    boolean over = isOver();
+    if (!over && stragglerAlarm == null && answered >= masters.majority) {
+      stragglerAlarm = masters.schedule(this::giveUpOnStragglers, grace);
+    }
+    return over;
   }
 
   private void giveUpOnStragglers() {
@@ -150,7 +191,7 @@ final class Poll<T> {
   }
 
   /** Returns the error for a poll that ended without a majority, with whatever else is known. */
-  LockException noMajority(List<String> remarks) {
+  synchronized LockException noMajority(List<String> remarks) {
     for (Throwable failure : failures) {
       if (failure instanceof LockConfigurationException wrong) {
         return wrong;

@@ -1,18 +1,44 @@
 package dev.holdfast.lock.redlock;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.holdfast.lock.core.spi.Answer;
 import dev.holdfast.lock.core.spi.ClaimSpec;
 import dev.holdfast.lock.core.spi.Release;
 import dev.holdfast.lock.core.spi.Signals;
 import dev.holdfast.lock.redis.wire.RedisClaim;
+import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A RedLock claim's presence on one master. Each time that it gives the master up, it goes on under
- * a new id, so that a release which lands late cannot remove a later vote. Guarded by its claim.
+ * a new id, so that a release which lands late cannot remove a later vote. {@link Seats} orders the
+ * calls.
  */
 final class Seat {
+  /** A master's answer to a renewal. */
+  enum Kept {
+    YES,
+    /** It had our key, and no longer does. */
+    GONE,
+    /** It never had our key, and still will not take it. */
+    REFUSED
+  }
+
+  /** A master's answer to a release. */
+  enum Left {
+    /** Nothing was ever sent there, so it was not asked, and may well be down. */
+    UNASKED,
+    CLEAN,
+    /** It had our key, and no longer did. */
+    GONE,
+    /** An attempt that got no answer may still land there. */
+    UNSETTLED
+  }
+
   private final Master master;
   private final ClaimSpec spec;
   private final Signals signals;
@@ -22,10 +48,10 @@ final class Seat {
   private final Queue<RedisClaim> leftovers = new ConcurrentLinkedQueue<>();
 
   private int generation;
-  volatile RedisClaim claim;
+  private volatile RedisClaim claim;
 
-  /** Whether the master is known to have granted the current id. */
-  volatile boolean granted;
+  /** Names the id, so that an answer about an earlier one says nothing of the current one. */
+  private volatile @Nullable RedisClaim granted;
 
   Seat(Master master, ClaimSpec spec, Signals signals, long arrival) {
     this.master = master;
@@ -40,6 +66,23 @@ final class Seat {
     return id.split(":", 2)[0];
   }
 
+  RedisClaim claim() {
+    return claim;
+  }
+
+  CompletableFuture<Answer> attempt(boolean willWait) {
+    releaseLeftovers();
+    return noted(claim, claim.attempt(willWait));
+  }
+
+  private CompletableFuture<Answer> noted(RedisClaim asker, CompletableFuture<Answer> asked) {
+    return asked.thenApply(
+        answer -> {
+          granted = answer instanceof Answer.Granted ? asker : null;
+          return answer;
+        });
+  }
+
   /** Starts again under a new id, and releases the old. */
   void vacate() {
     leftovers.add(claim);
@@ -50,13 +93,49 @@ final class Seat {
                 spec.name(), id, spec.access(), false, spec.timeToLive(), spec.downgradeOf()),
             signals,
             arrival);
-    granted = false;
     releaseLeftovers();
   }
 
-  void releaseLeftovers() {
+  CompletableFuture<Kept> keep(Duration timeToLive) {
+    return claim.equals(granted)
+        ? claim.renew(timeToLive).thenApply(kept -> kept.isZero() ? Kept.GONE : Kept.YES)
+        : refill(timeToLive);
+  }
+
+  CompletableFuture<Kept> refill(Duration timeToLive) {
+    granted = null;
+    return noted(claim, claim.refill(timeToLive))
+        .thenApply(answer -> answer instanceof Answer.Granted ? Kept.YES : Kept.REFUSED);
+  }
+
+  CompletableFuture<Left> release() {
+    if (!claim.leave() && leftovers.isEmpty()) {
+      return completedFuture(Left.UNASKED);
+    }
+    CompletableFuture<Left> all = claim.release().thenApply(this::left);
     for (RedisClaim old : leftovers) {
-      var unused = releaseLeftover(old);
+      all =
+          all.thenCombine(
+              releaseLeftover(old),
+              (ours, theirs) -> theirs == Release.UNSETTLED ? Left.UNSETTLED : ours);
+    }
+    return all;
+  }
+
+  private Left left(Release answer) {
+    return switch (answer) {
+      case DONE -> Left.CLEAN;
+      case ABSENT -> claim.equals(granted) ? Left.GONE : Left.CLEAN;
+      case UNSETTLED -> Left.UNSETTLED;
+    };
+  }
+
+  private void releaseLeftovers() {
+    if (!leftovers.isEmpty()) {
+      leftovers.forEach(
+          old -> {
+            var unused = releaseLeftover(old);
+          });
     }
   }
 
@@ -69,20 +148,5 @@ final class Seat {
               }
               return answer;
             });
-  }
-
-  /** Stops the current id, and says whether this master may have anything to release. */
-  boolean leave() {
-    return claim.leave() || !leftovers.isEmpty();
-  }
-
-  CompletableFuture<Release> release() {
-    CompletableFuture<Release> all = claim.release();
-    for (RedisClaim old : leftovers) {
-      all =
-          all.thenCombine(
-              releaseLeftover(old), (ours, theirs) -> theirs == Release.UNSETTLED ? theirs : ours);
-    }
-    return all;
   }
 }

@@ -65,7 +65,7 @@ final class Lane {
       batchStart = System.nanoTime();
     } else if (waiting > LARGEST_STALLED_BACKLOG
         && System.nanoTime() - batchStart > STALLED
-        && operation.kind == Operation.Kind.ACQUIRE) {
+        && (operation.kind == Operation.Kind.ACQUIRE || operation.kind == Operation.Kind.CONFIRM)) {
       operation.completeExceptionally(overloaded);
       return;
     }

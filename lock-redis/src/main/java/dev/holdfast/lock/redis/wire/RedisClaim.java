@@ -56,7 +56,9 @@ public final class RedisClaim implements Claim {
   public CompletableFuture<Answer> refill(Duration timeToLive) {
     return acquire(
         false,
-        spec.downgradeOf() instanceof RedisClaim writer ? writer.spec.id() : "*",
+        spec.downgradeOf() instanceof RedisClaim writer && !writer.released
+            ? writer.spec.id()
+            : "*",
         timeToLive);
   }
 

@@ -82,6 +82,11 @@ public final class RedisStore implements Store {
     return new RedisClaim(this, spec, signals, arrival);
   }
 
+  /** Puts this voter's lease on record and learns the others', after whatever was sent before. */
+  public CompletableFuture<?> exchangeLeases() {
+    return router.send(operation(Operation.Kind.CONFIRM, "", "nobody", "0"));
+  }
+
   /** Returns the longest lease that a voter's latest reply had on record. */
   public Duration longestLease() {
     return Duration.ofMillis(requireNonNull(router.laneOf(0)).longestLease());

@@ -1,0 +1,7 @@
+package dev.holdfast.lock.redlock;
+
+class FiveMastersContractTest extends RedLockContract {
+  FiveMastersContractTest() {
+    super(FIVE);
+  }
+}

@@ -1,0 +1,7 @@
+package dev.holdfast.lock.redlock;
+
+class ThreeMastersContractTest extends RedLockContract {
+  ThreeMastersContractTest() {
+    super(THREE);
+  }
+}

@@ -1,0 +1,7 @@
+package dev.holdfast.lock.redlock;
+
+class TwoOfFiveDeadContractTest extends RedLockContract {
+  TwoOfFiveDeadContractTest() {
+    super(TWO_DEAD);
+  }
+}
