@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 
 /**
  * A TCP proxy from one loopback port to another, with the faults of a {@link Network}. While the
@@ -25,7 +24,6 @@ public final class FaultProxy implements Network {
   private final Valve replies = new Valve();
   private final Set<Connection> connections = new HashSet<>();
   private ServerSocket listener;
-  private CompletableFuture<Void> portFreed;
   private boolean closed;
 
   FaultProxy(int port, int serverPort) {
@@ -70,15 +68,12 @@ public final class FaultProxy implements Network {
   }
 
   @Override
-  public void refuse() {
-    CompletableFuture<Void> freed;
-    synchronized (this) {
-      close(listener);
-      cut();
-      freed = portFreed;
-    }
-    // The system keeps a closed socket listening until the thread in accept() has left it.
-    freed.join();
+  public synchronized void refuse() {
+    close(listener);
+    cut();
+    // A closed socket goes on listening while a thread is in accept(), or while a process that is
+    // being started has a copy of it.
+    FreePorts.awaitFree(port);
   }
 
   @Override
@@ -105,10 +100,8 @@ public final class FaultProxy implements Network {
   }
 
   @Override
-  public void close() {
-    synchronized (this) {
-      closed = true;
-    }
+  public synchronized void close() {
+    closed = true;
     refuse();
   }
 
@@ -136,9 +129,7 @@ public final class FaultProxy implements Network {
       throw new UncheckedIOException("The proxy cannot listen on " + address(), e);
     }
     ServerSocket socket = listener;
-    portFreed =
-        CompletableFuture.runAsync(
-            () -> acceptAll(socket), work -> Threads.startDaemon("proxy-accept", work));
+    Threads.startDaemon("proxy-accept", () -> acceptAll(socket));
   }
 
   private void acceptAll(ServerSocket socket) {

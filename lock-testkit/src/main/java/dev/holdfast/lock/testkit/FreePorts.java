@@ -8,13 +8,15 @@ import java.io.UncheckedIOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,8 +70,24 @@ public final class FreePorts {
     return register;
   }
 
+  static void awaitFree(int port) {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
+    try {
+      while (!isFree(port)) {
+        if (System.nanoTime() - deadline > 0) {
+          throw new BindException("Port " + port + " is still in use");
+        }
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The probe never listens, so a copy of it in a process that is starting blocks no server. */
   private static boolean isFree(int port) throws IOException {
-    try (ServerSocket probe = new ServerSocket()) {
+    try (Socket probe = new Socket()) {
+      probe.setReuseAddress(true);
       probe.bind(socketAddress(port));
       return true;
     } catch (BindException e) {

@@ -103,8 +103,17 @@ class FaultProxyTest {
   }
 
   @Test
-  void refusesUntilHealedOnTheSamePort() throws IOException {
-    for (int i = 0; i < 20; i++) {
+  void refusesUntilHealedOnTheSamePortAlsoWhileProcessesStart() throws IOException {
+    var starts =
+        new FutureTask<>(
+            () -> {
+              for (int i = 0; i < 30; i++) {
+                new ProcessBuilder("true").start().waitFor();
+              }
+              return true;
+            });
+    Threads.startDaemon("starts", starts);
+    while (!starts.isDone()) {
       proxy.refuse();
       assertThatThrownBy(this::connect).isInstanceOf(ConnectException.class);
       proxy.heal();
