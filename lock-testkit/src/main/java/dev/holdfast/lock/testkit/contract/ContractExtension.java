@@ -38,7 +38,9 @@ final class ContractExtension implements ParameterResolver, InvocationIntercepto
   /** Loads the client's classes, and waits for a new store to grant, before any clock runs. */
   private static boolean warmUp(LockContract backend) {
     try (Scenario scenario = new Scenario(backend)) {
-      scenario.open().get("warm-up").acquireAsync(TIME_LIMIT).join().close();
+      assertTimeoutPreemptively(
+          TIME_LIMIT.plus(Waits.SLACK),
+          () -> scenario.open().get("warm-up").acquire(TIME_LIMIT).close());
       return true;
     }
   }

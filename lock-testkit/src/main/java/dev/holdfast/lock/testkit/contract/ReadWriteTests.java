@@ -6,6 +6,7 @@ import static dev.holdfast.lock.testkit.contract.Checks.assertFree;
 import static dev.holdfast.lock.testkit.contract.Checks.assertSoonFree;
 import static dev.holdfast.lock.testkit.contract.Checks.awaitLoss;
 import static dev.holdfast.lock.testkit.contract.Checks.fixed;
+import static dev.holdfast.lock.testkit.contract.Checks.numbered;
 import static dev.holdfast.lock.testkit.contract.Checks.settle;
 import static dev.holdfast.lock.testkit.contract.Waits.PATIENCE;
 import static dev.holdfast.lock.testkit.contract.Waits.eventually;
@@ -139,6 +140,29 @@ interface ReadWriteTests {
 
     sides.readLock().unlock();
     results(writers);
+  }
+
+  @ContractTest(needs = READ_WRITE)
+  default void racingDowngradesNeverReadBesideAWriter(Scenario s) throws Exception {
+    ReadWriteLock sides = s.open().readWrite("n");
+    Room room = new Room(100);
+    s.each(
+        numbered(3),
+        thread -> {
+          for (int i = 0; i < 40; i++) {
+            Style.LOCK.guard(
+                sides.writeLock(),
+                writing -> {
+                  room.visitAlone();
+                  sides.readLock().lock();
+                });
+            try {
+              room.visit();
+            } finally {
+              sides.readLock().unlock();
+            }
+          }
+        });
   }
 
   @ContractTest(needs = READ_WRITE)

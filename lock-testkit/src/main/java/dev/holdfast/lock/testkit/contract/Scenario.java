@@ -6,6 +6,7 @@ import static dev.holdfast.lock.testkit.contract.Waits.eventually;
 import static dev.holdfast.lock.testkit.contract.Waits.results;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.holdfast.lock.Acquirable;
 import dev.holdfast.lock.Capability;
@@ -171,6 +172,8 @@ final class Scenario implements AutoCloseable {
 
   @Override
   public void close() {
-    assertAll(cleanUps.stream().map(cleanUp -> cleanUp::run));
+    // A backend that has deadlocked must fail its test, and not hang the build.
+    assertTimeoutPreemptively(
+        PATIENCE, () -> assertAll(cleanUps.stream().map(cleanUp -> cleanUp::run)));
   }
 }
