@@ -35,6 +35,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <curator.version>5.9.0</curator.version>
+    <google-java-format.version>1.28.0</google-java-format.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- Tests are short-lived and share few cores, so a quick start beats peak speed. -->
@@ -226,7 +227,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${google-java-format.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -236,6 +237,16 @@
   </build>
 
   <profiles>
+    <!-- No one version of the formatter runs on both Java 17 and 25. -->
+    <profile>
+      <id>formatter-for-new-jdks</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
+    </profile>
     <!-- The formatter, Error Prone and NullAway. On unless -Dquick is given. -->
     <profile>
       <id>checks</id>
