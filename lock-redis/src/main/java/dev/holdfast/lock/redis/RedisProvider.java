@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import org.redisson.api.RedissonClient;
+import org.redisson.config.NatMapper;
 
 /** Opens Redis URLs. Found by {@link ServiceLoader}; applications do not call it. */
 public final class RedisProvider implements LockProvider {
@@ -42,8 +43,13 @@ public final class RedisProvider implements LockProvider {
 
   @Override
   public LockFactory open(LockUrl url) {
+    return open(url, NatMapper.direct());
+  }
+
+  /** The mapper lets a test put proxies before the addresses that servers announce. */
+  static LockFactory open(LockUrl url, NatMapper mapper) {
     int replicas = replicas(url.settings(), url.scheme().contains("-"));
-    return start(url.toString(), UrlTopologies.open(url), url.settings(), replicas);
+    return start(url.toString(), UrlTopologies.open(url, mapper), url.settings(), replicas);
   }
 
   @Override

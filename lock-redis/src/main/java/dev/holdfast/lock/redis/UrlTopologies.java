@@ -25,6 +25,7 @@ import org.redisson.client.codec.StringCodec;
 import org.redisson.config.BaseMasterSlaveServersConfig;
 import org.redisson.config.Config;
 import org.redisson.config.ConstantDelay;
+import org.redisson.config.NatMapper;
 import org.redisson.config.ReadMode;
 import org.redisson.config.ShardedSubscriptionMode;
 
@@ -34,16 +35,18 @@ final class UrlTopologies {
 
   private UrlTopologies() {}
 
-  static Topology open(LockUrl url) {
+  static Topology open(LockUrl url, NatMapper mapper) {
     boolean tls = url.scheme().startsWith("rediss");
     if (tls) {
       loadTls();
     }
     if (url.scheme().endsWith("-sentinel")) {
-      return tracked(url, sentinel(url, tls));
+      return tracked(url, sentinel(url, tls, mapper));
     }
     url.settings().allowOnly("replicas");
-    return url.scheme().endsWith("-cluster") ? tracked(url, cluster(url, tls)) : single(url, tls);
+    return url.scheme().endsWith("-cluster")
+        ? tracked(url, cluster(url, tls, mapper))
+        : single(url, tls);
   }
 
   /**
@@ -80,7 +83,7 @@ final class UrlTopologies {
     }
   }
 
-  private static Config sentinel(LockUrl url, boolean tls) {
+  private static Config sentinel(LockUrl url, boolean tls, NatMapper mapper) {
     Settings settings =
         url.settings().allowOnly("replicas", "master", "sentinelUser", "sentinelPassword");
     String master =
@@ -108,11 +111,12 @@ final class UrlTopologies {
                 .orElse(null))
         .setSentinelPassword(sentinelPassword.orElse(null))
         .setCheckSentinelsList(false)
+        .setNatMapper(mapper)
         .setScanInterval(SCAN_MILLIS);
     return config;
   }
 
-  private static Config cluster(LockUrl url, boolean tls) {
+  private static Config cluster(LockUrl url, boolean tls, NatMapper mapper) {
     if (Transport.database(url) != 0) {
       throw new LockConfigurationException("A Redis Cluster has only database 0.");
     }
@@ -121,6 +125,7 @@ final class UrlTopologies {
         .addNodeAddress(uris(url, 6379, tls))
         .setCheckSlotsCoverage(false)
         .setShardedSubscriptionMode(ShardedSubscriptionMode.ON)
+        .setNatMapper(mapper)
         .setScanInterval(SCAN_MILLIS);
     return config;
   }

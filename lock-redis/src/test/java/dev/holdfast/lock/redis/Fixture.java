@@ -30,7 +30,6 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
-import org.redisson.config.NatMapper;
 
 /** What the tests here share. They mostly wait, so they all run side by side. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -79,7 +78,7 @@ abstract class Fixture {
   }
 
   RedissonClient redisson(RedisDeployment redis) {
-    return redisson(Layout.clientConfig(redis, NatMapper.direct()));
+    return redisson(Layout.clientConfig(redis));
   }
 
   /** Takes a lease that is closed when the test ends, lost or not. */

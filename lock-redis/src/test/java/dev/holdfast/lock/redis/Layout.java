@@ -1,5 +1,6 @@
 package dev.holdfast.lock.redis;
 
+import org.redisson.Redisson;
 import dev.holdfast.lock.testkit.RedisCluster;
 import dev.holdfast.lock.testkit.RedisDeployment;
 import dev.holdfast.lock.testkit.RedisSentinels;
@@ -9,7 +10,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.redisson.config.BaseMasterSlaveServersConfig;
 import org.redisson.config.Config;
-import org.redisson.config.NatMapper;
 
 /** The ways in which Redis is deployed. */
 enum Layout {
@@ -33,7 +33,7 @@ enum Layout {
   }
 
   /** Describes an application's own client, which is Redisson's default but for its size. */
-  static Config clientConfig(RedisDeployment redis, NatMapper mapper) {
+  static Config clientConfig(RedisDeployment redis) {
     String scheme = redis.url().startsWith("rediss") ? "rediss://" : "redis://";
     String[] seeds =
         redis.seeds().stream().map(node -> scheme + node.address()).toArray(String[]::new);
@@ -41,10 +41,9 @@ enum Layout {
     if (redis instanceof RedisSentinels) {
       shrink(config.useSentinelServers())
           .setMasterName(RedisSentinels.MASTER_NAME)
-          .addSentinelAddress(seeds)
-          .setNatMapper(mapper);
+          .addSentinelAddress(seeds);
     } else if (redis instanceof RedisCluster) {
-      shrink(config.useClusterServers()).addNodeAddress(seeds).setNatMapper(mapper);
+      shrink(config.useClusterServers()).addNodeAddress(seeds);
     } else {
       config.useSingleServer().setAddress(seeds[0]).setConnectionMinimumIdleSize(1);
     }

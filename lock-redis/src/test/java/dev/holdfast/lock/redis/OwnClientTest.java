@@ -9,6 +9,7 @@ import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockUnavailableException;
+import dev.holdfast.lock.testkit.FreePorts;
 import dev.holdfast.lock.testkit.RedisCluster;
 import dev.holdfast.lock.testkit.RedisSetup;
 import dev.holdfast.lock.testkit.RedisStandalone;
@@ -17,7 +18,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
-import org.redisson.config.NatMapper;
 import org.redisson.config.Protocol;
 
 class OwnClientTest extends Fixture {
@@ -41,7 +41,7 @@ class OwnClientTest extends Fixture {
   @EnumSource
   void worksWithALazyClientThatSpeaksResp3(Layout layout) throws Exception {
     Config config =
-        Layout.clientConfig(layout.shared(), NatMapper.direct())
+        Layout.clientConfig(layout.shared())
             .setProtocol(Protocol.RESP3)
             .setLazyInitialization(true);
     useEverything(open(layout.shared()), over(redisson(config), ""));
@@ -50,7 +50,7 @@ class OwnClientTest extends Fixture {
   @Test
   void usesTheClientsDatabaseAndClosesItsOwnConnections() throws Exception {
     RedisStandalone redis = closing(RedisStandalone.start(RedisSetup.PLAIN));
-    Config config = Layout.clientConfig(redis, NatMapper.direct()).setLazyInitialization(true);
+    Config config = Layout.clientConfig(redis).setLazyInitialization(true);
     config.useSingleServer().setDatabase(4).setClientName("application");
     LockFactory locks = over(redisson(config), "");
     useEverything(open(redis.url() + "/4"), locks);
@@ -72,6 +72,28 @@ class OwnClientTest extends Fixture {
         .isInstanceOf(LockUnavailableException.class)
         .hasMessageContaining("'replicas'");
     assertThat(hold(over(client, "&replicas=0").get("n")).isValid()).isTrue();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void lazyClientWhoseServersAreDownIsUnavailable(Layout layout) {
+    String address = FreePorts.HOST + ":" + FreePorts.reserve();
+    String uri = "redis://" + address;
+    Config config = new Config().setLazyInitialization(true).setNettyThreads(1);
+    switch (layout) {
+      case STANDALONE -> config.useSingleServer().setAddress(uri);
+      case SENTINEL ->
+          config
+              .useSentinelServers()
+              .setMasterName("m")
+              .addSentinelAddress(uri)
+              .setRetryAttempts(0);
+      case CLUSTER -> config.useClusterServers().addNodeAddress(uri).setRetryAttempts(0);
+    }
+
+    assertThatThrownBy(() -> over(redisson(config), ""))
+        .isInstanceOf(LockUnavailableException.class)
+        .hasMessageContaining(address);
   }
 
   @Test

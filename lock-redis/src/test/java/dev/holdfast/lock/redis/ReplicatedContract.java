@@ -1,8 +1,7 @@
 package dev.holdfast.lock.redis;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import dev.holdfast.lock.Capability;
+import dev.holdfast.lock.spi.LockUrl;
 import dev.holdfast.lock.testkit.FaultProxy;
 import dev.holdfast.lock.testkit.Network;
 import dev.holdfast.lock.testkit.RedisDeployment;
@@ -13,30 +12,18 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.redisson.Redisson;
-import org.redisson.api.RedissonClient;
 import org.redisson.config.NatMapper;
 import org.redisson.misc.RedisURI;
 
-/**
- * The contract on servers that tell a client of each other. Only an application's own client can be
- * kept behind proxies there, so the tests of network faults also cover that way of opening.
- */
+/** The contract on servers that tell a client of each other. */
 abstract class ReplicatedContract extends DistributedLockContract {
   private final RedisDeployment redis;
-  private final List<RedissonClient> clients = new CopyOnWriteArrayList<>();
 
   ReplicatedContract(Layout layout) {
     redis = layout.shared();
-  }
-
-  @AfterEach
-  void closeClients() {
-    clients.forEach(client -> client.shutdown(0, 1, SECONDS));
   }
 
   @Override
@@ -68,14 +55,13 @@ abstract class ReplicatedContract extends DistributedLockContract {
             proxies.containsKey(uri.getPort())
                 ? new RedisURI(uri.getScheme(), uri.getHost(), proxies.get(uri.getPort()).port())
                 : uri;
+    String url =
+        Pattern.compile("(?<=:)\\d+")
+                .matcher(redis.url())
+                .replaceAll(port -> "" + proxies.get(Integer.valueOf(port.group())).port())
+            + (redis.url().contains("?") ? "&" : "?");
     return new Route(
         Network.of(List.copyOf(proxies.values())),
-        options -> {
-          RedissonClient client =
-              Redisson.create(
-                  Layout.clientConfig(redis, behindProxies).setLazyInitialization(true));
-          clients.add(client);
-          return RedisLocks.over(client, options);
-        });
+        options -> RedisProvider.open(LockUrl.parse(url + options), behindProxies));
   }
 }

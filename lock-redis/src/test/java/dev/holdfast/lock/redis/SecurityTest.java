@@ -1,5 +1,6 @@
 package dev.holdfast.lock.redis;
 
+import org.redisson.Redisson;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -33,7 +34,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
-import org.redisson.config.NatMapper;
 
 class SecurityTest extends Fixture {
   private static final String PASSWORD = "s3cr3t p@ss/w:rd?&#%+";
@@ -224,7 +224,7 @@ class SecurityTest extends Fixture {
     assertRefused(redis.url(), "certificate", "trust store");
 
     Config config =
-        Layout.clientConfig(redis, NatMapper.direct())
+        Layout.clientConfig(redis)
             .setPassword(PASSWORD)
             .setSslTruststore(UNTRUSTED.trustStore().toUri().toURL())
             .setSslTruststorePassword(LoopbackCertificate.PASSWORD);

@@ -8,6 +8,7 @@ import org.redisson.Redisson;
 import org.redisson.api.NodeType;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.RedisClientConfig;
+import org.redisson.config.Config;
 import org.redisson.connection.ConnectionManager;
 import org.redisson.connection.MasterSlaveEntry;
 import org.redisson.connection.ServiceManager;
@@ -29,7 +30,9 @@ public final class RedissonTopology implements Topology {
     try {
       manager.getEntrySet();
     } catch (RuntimeException e) {
-      throw Startup.failed("the RedissonClient", List.of(RedisErrors.explain("the server", e)));
+      throw Startup.failed(
+          "the RedissonClient",
+          List.of(RedisErrors.explain(seeds(manager.getServiceManager().getCfg()), e)));
     }
   }
 
@@ -47,6 +50,23 @@ public final class RedissonTopology implements Topology {
     }
     RedisURI address = new RedisURI(services.getConfig().getMasterAddress());
     return new SingleServer(configFor(manager, address), services.getGroup().next(), onClose);
+  }
+
+  private static String seeds(Config config) {
+    List<String> uris =
+        config.isClusterConfig()
+            ? config.useClusterServers().getNodeAddresses()
+            : config.isSentinelConfig()
+                ? config.useSentinelServers().getSentinelAddresses()
+                : List.of();
+    return uris.isEmpty()
+        ? "its server"
+        : String.join(
+            ",",
+            uris.stream()
+                .map(RedisURI::new)
+                .map(uri -> uri.getHost() + ":" + uri.getPort())
+                .toList());
   }
 
   private static RedisClientConfig configFor(ConnectionManager manager, RedisURI address) {
