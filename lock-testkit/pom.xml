@@ -36,5 +36,10 @@
       <artifactId>hazelcast</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.apache.curator</groupId>
+      <artifactId>curator-test</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>
