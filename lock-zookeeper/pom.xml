@@ -25,5 +25,36 @@
       <artifactId>lock-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.curator</groupId>
+      <artifactId>curator-test</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <!-- ZooKeeper's two jars share packages, so they stay on the class path, which only an
+                 automatic module can read. -->
+            <manifestEntries>
+              <Automatic-Module-Name>dev.holdfast.lock.zookeeper</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- No test cuts the power, and a busy disk would stall every lease at once. -->
+            <zookeeper.forceSync>no</zookeeper.forceSync>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
