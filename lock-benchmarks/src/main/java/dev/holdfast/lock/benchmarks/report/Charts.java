@@ -125,7 +125,7 @@ public final class Charts {
     BarRenderer bars = flat(new BarRenderer());
     bars.setBase(1);
     bars.setSeriesPaint(0, COLORS.get(0));
-    CategoryPlot plot = plot(measured, logAxis("times the best peer", 2, "#,##0.##x"), bars);
+    CategoryPlot plot = plot(measured, logAxis("times the best peer", 2, "#,##0.####x"), bars);
     LineAndShapeRenderer marks = new LineAndShapeRenderer(false, true);
     marks.setSeriesPaint(0, COLORS.get(1));
     marks.setSeriesShape(0, new Rectangle(-2, -8, 4, 16));
@@ -181,8 +181,13 @@ public final class Charts {
         }
       }
     }
-    return chart(
-        row.name(), row.description(), plot(data, logAxis("ms", 10, "#,##0.#####"), lines), true);
+    LogAxis axis = logAxis("ms", 10, "#,##0.#####");
+    CategoryPlot plot = plot(data, axis, lines);
+    // Out to whole decades, or a narrow range would have no tick on it.
+    axis.setRange(
+        0.95 * Math.pow(10, Math.floor(Math.log10(axis.getLowerBound()))),
+        1.05 * Math.pow(10, Math.ceil(Math.log10(axis.getUpperBound()))));
+    return chart(row.name(), row.description(), plot, true);
   }
 
   private static Color color(Row row, Contender contender) {
