@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>lock-bom</module>
     <module>lock-api</module>
     <module>lock-core</module>
     <module>lock-testkit</module>
