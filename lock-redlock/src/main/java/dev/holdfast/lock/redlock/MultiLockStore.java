@@ -31,8 +31,10 @@ final class MultiLockStore implements Store {
   MultiLockStore(Masters masters, List<RedissonClient> clients) {
     this.masters = masters;
     this.redLock = new RedLockStore(masters);
-    // Masters are asked one by one, and a silent minority must fit in the timeout.
-    long patience = masters.settings.timeout().toNanos() / clients.size();
+    // Masters are asked one by one, and a silent minority must fit in the timeout and the lease.
+    long patience =
+        Math.min(masters.settings.timeout().toNanos(), masters.settings.lease().toNanos())
+            / clients.size();
     this.servers =
         IntStream.range(0, clients.size())
             .mapToObj(

@@ -23,14 +23,18 @@ class MultiLockTest {
   @AutoClose private final Fleet fleet = new Fleet(3);
 
   private Lock lock() {
-    return fleet.open("strategy=multilock&lease=3s").get("n");
+    return fleet.open("strategy=multilock").get("n");
+  }
+
+  private Lease holdOnAShortLease() throws InterruptedException {
+    return fleet.open("strategy=multilock&lease=3s").get("n").acquire(PATIENCE);
   }
 
   @Test
   void excludesAndRenewsWithAMinorityDown() throws Exception {
     fleet.master(0).kill();
     Lock rival = lock();
-    try (Lease held = lock().acquire(PATIENCE)) {
+    try (Lease held = holdOnAShortLease()) {
       Thread.sleep(4_000);
       assertThat(rival.tryAcquire(ZERO)).isEmpty();
     }
@@ -40,7 +44,7 @@ class MultiLockTest {
   @Test
   void listsItsHoldersAndForcesThemOut() throws Exception {
     LockFactory other = fleet.open("strategy=multilock");
-    Lease held = lock().acquire(PATIENCE);
+    Lease held = holdOnAShortLease();
     Holder holder = other.get("n").holders().get(0);
     assertThat(holder.process()).isEqualTo(ProcessHandle.current().pid());
     assertThat(other.holders()).extracting(Holder::grant).containsExactly(holder.grant());
@@ -55,7 +59,7 @@ class MultiLockTest {
   @Test
   void majorityThatIsDownIsBrokenAndNotBusy() throws Exception {
     Lock lock = lock();
-    Lease held = lock().acquire(PATIENCE);
+    Lease held = holdOnAShortLease();
     fleet.master(1).kill();
     fleet.master(2).kill();
     assertThatThrownBy(lock::tryLock)
