@@ -21,6 +21,7 @@ import org.apache.zookeeper.client.FourLetterWordMain;
 /** One ZooKeeper server or Hazelcast member with stock settings, in a JVM of its own. */
 final class JavaServer implements Servers {
   private static final String LOOPBACK = "127.0.0.1";
+  private static final int STOCK_TICK_MILLIS = 2000;
 
   private final Backend backend;
   private final ChildJvm jvm;
@@ -74,7 +75,9 @@ final class JavaServer implements Servers {
     Map<String, Object> loopbackOnly = Map.of("clientPortAddress", LOOPBACK);
     TestingServer server =
         new TestingServer(
-            new InstanceSpec(null, -1, -1, -1, true, -1, -1, -1, loopbackOnly, LOOPBACK), true);
+            new InstanceSpec(
+                null, -1, -1, -1, true, -1, STOCK_TICK_MILLIS, -1, loopbackOnly, LOOPBACK),
+            true);
     System.out.println(server.getPort());
     return () -> {
       try {
