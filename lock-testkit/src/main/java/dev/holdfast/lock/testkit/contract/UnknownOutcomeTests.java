@@ -54,13 +54,14 @@ interface UnknownOutcomeTests {
           Future<Lease> cancelled = kind.of(a.locks(), name + " cancelled").acquireAsync(PATIENCE);
           Task interrupted =
               s.start(() -> kind.of(a.locks(), name + " interrupted").acquire(PATIENCE));
+          // Now, because a client may hang up at its timeout, which discards its replies.
+          eventually(() -> assertThat(a.network().pendingBytes(late)).isPositive());
           assertThatThrownBy(() -> kind.of(a.locks(), name + " timed out").acquire(ZERO))
               .isInstanceOf(LockUnavailableException.class);
           assertThat(cancelled.cancel(false)).isTrue();
           interrupted.interrupt();
           assertThatThrownBy(interrupted::join).isInstanceOf(InterruptedException.class);
         });
-    assertThat(a.network().pendingBytes(late)).isPositive();
 
     a.network().heal();
     a.locks().get("after the late ones").acquire(PATIENCE).close();
