@@ -1,6 +1,5 @@
 package dev.holdfast.lock.redis;
 
-import org.redisson.Redisson;
 import dev.holdfast.lock.testkit.RedisCluster;
 import dev.holdfast.lock.testkit.RedisDeployment;
 import dev.holdfast.lock.testkit.RedisSentinels;

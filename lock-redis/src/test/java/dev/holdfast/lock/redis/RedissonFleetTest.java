@@ -1,6 +1,5 @@
 package dev.holdfast.lock.redis;
 
-import org.redisson.Redisson;
 import static java.time.Duration.ZERO;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -15,10 +15,13 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.redisson.config.NatMapper;
 import org.redisson.misc.RedisURI;
 
 /** The contract on servers that tell a client of each other. */
+@Execution(ExecutionMode.CONCURRENT)
 abstract class ReplicatedContract extends DistributedLockContract {
   private final RedisDeployment redis;
 

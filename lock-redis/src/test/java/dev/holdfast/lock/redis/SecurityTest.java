@@ -1,6 +1,5 @@
 package dev.holdfast.lock.redis;
 
-import org.redisson.Redisson;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -137,7 +136,7 @@ class SecurityTest extends Fixture {
   }
 
   @Test
-  void commandThatIsDeniedLaterIsNamedAndIsNotMistakenForBusy() throws Exception {
+  void commandThatIsDeniedLaterIsAConfigurationErrorAndStrandsNoGrant() throws Exception {
     RedisDeployment redis = secured(Layout.STANDALONE);
     Lock lock = open(urlOfUser(redis, leastRules(Layout.STANDALONE)), "lease=1h").get("n");
     redis.masterOf("").call("ACL", "SETUSER", user, "-pexpire");

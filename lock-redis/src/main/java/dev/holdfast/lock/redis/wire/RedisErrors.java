@@ -61,7 +61,9 @@ public final class RedisErrors {
         || error.startsWith("NOAUTH")
         || error.startsWith("ERR AUTH")) {
       return "Check the user and password, as in redis://user:password@host:6379. Sentinels that have their own take the options 'sentinelUser' and 'sentinelPassword'.";
-    } else if (error.contains("NOPERM") || error.contains("executing the script can't")) {
+    } else if (error.contains("NOPERM")
+        || error.contains("ACL failure in script")
+        || error.contains("executing the script can't")) {
       return "Grant this user that command, the namespace's keys, and the channels &"
           + Keyspace.CHANNEL_PREFIX
           + "*.";
