@@ -116,9 +116,10 @@ public final class RedisNode {
     call("CLIENT", "KILL", "TYPE", "replica");
   }
 
-  /** Lets the replicas connect again, which they try once a second. */
+  /** Lets the replicas connect again. */
   public void resumeReplication() {
-    call("ACL", "SETUSER", "default", "+@all");
+    // SYNC stays denied: a replica that has just fallen back to it would never acknowledge.
+    call("ACL", "SETUSER", "default", "+psync");
   }
 
   void close() {
