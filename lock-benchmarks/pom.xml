@@ -12,6 +12,7 @@
   <description>JMH benchmarks beside the peers</description>
 
   <properties>
+    <unpublished>true</unpublished>
     <jmh.version>1.37</jmh.version>
   </properties>
 

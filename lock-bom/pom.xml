@@ -2,20 +2,15 @@
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
     xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.holdfast</groupId>
+    <artifactId>lock-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
 
-  <!-- It has no parent, whose versions of other libraries would reach whoever imports it. -->
-  <groupId>dev.holdfast</groupId>
   <artifactId>lock-bom</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <description>The versions of Holdfast's modules, and of nothing else</description>
-
-  <licenses>
-    <license>
-      <name>Apache-2.0</name>
-      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
-    </license>
-  </licenses>
 
   <dependencyManagement>
     <dependencies>
@@ -66,4 +61,33 @@
       </dependency>
     </dependencies>
   </dependencyManagement>
+
+  <build>
+    <plugins>
+      <!-- Drops the parent, whose versions of other libraries would reach whoever imports this. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+            <configuration>
+              <flattenMode>bom</flattenMode>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <flattenedPomFilename>pom.xml</flattenedPomFilename>
+              <pomElements>
+                <dependencyManagement>interpolate</dependencyManagement>
+                <dependencies>remove</dependencies>
+                <properties>remove</properties>
+              </pomElements>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

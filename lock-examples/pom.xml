@@ -12,6 +12,7 @@
   <description>The demo and runnable examples</description>
 
   <properties>
+    <unpublished>true</unpublished>
     <lib>${project.build.directory}/lib</lib>
   </properties>
 

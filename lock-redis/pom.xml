@@ -19,6 +19,18 @@
     <dependency>
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
+      <!-- Only Live Objects use these. The rest stay, because Maven may pick this path to
+           Redisson for an application that also has it through a starter. -->
+      <exclusions>
+        <exclusion>
+          <groupId>net.bytebuddy</groupId>
+          <artifactId>byte-buddy</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.jodd</groupId>
+          <artifactId>jodd-util</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.holdfast</groupId>

@@ -18,7 +18,19 @@
     </dependency>
     <dependency>
       <groupId>org.apache.curator</groupId>
+      <artifactId>curator-framework</artifactId>
+      <!-- Native OpenSSL for five platforms. ZooKeeper uses the JDK's TLS unless told otherwise. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-tcnative-boringssl-static</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.curator</groupId>
       <artifactId>curator-recipes</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.holdfast</groupId>

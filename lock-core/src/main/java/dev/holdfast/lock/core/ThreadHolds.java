@@ -128,7 +128,10 @@ final class ThreadHolds {
   private static Ownership require(Ownerships owned, String name) {
     Ownership ownership = owned.get(name);
     if (ownership == null) {
-      throw new IllegalMonitorStateException("This thread does not hold lock " + Names.quote(name));
+      throw new IllegalMonitorStateException(
+          "This thread does not hold lock "
+              + Names.quote(name)
+              + ". Unlock on the thread that locked, or use acquire(), whose Lease any thread may close.");
     }
     return ownership;
   }

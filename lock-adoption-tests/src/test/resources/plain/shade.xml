@@ -1,0 +1,31 @@
+<plugin>
+  <artifactId>maven-shade-plugin</artifactId>
+  <version>3.6.2</version>
+  <configuration>
+    <createDependencyReducedPom>false</createDependencyReducedPom>
+    <shadedArtifactAttached>true</shadedArtifactAttached>
+  </configuration>
+  <executions>
+    <execution>
+      <id>careless</id>
+      <goals>
+        <goal>shade</goal>
+      </goals>
+      <configuration>
+        <outputFile>${project.build.directory}/careless.jar</outputFile>
+      </configuration>
+    </execution>
+    <execution>
+      <id>merged</id>
+      <goals>
+        <goal>shade</goal>
+      </goals>
+      <configuration>
+        <outputFile>${project.build.directory}/merged.jar</outputFile>
+        <transformers>
+          <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+        </transformers>
+      </configuration>
+    </execution>
+  </executions>
+</plugin>
