@@ -12,7 +12,6 @@ final class BareHold extends Grip {
   private final String name;
   private final Terms terms;
   private final @Nullable Thread owner;
-  private final int slot;
 
   /** Written under the slot's monitor, which {@link #inEngine} passes through. */
   private @Nullable Hold moved;
@@ -22,13 +21,16 @@ final class BareHold extends Grip {
     this.name = name;
     this.terms = terms;
     this.owner = owner;
-    this.slot = BareSlots.slotOf(name);
+  }
+
+  private int slot() {
+    return BareSlots.slotOf(name);
   }
 
   static @Nullable BareHold tryTake(
       Context context, String name, Terms terms, @Nullable Thread owner) {
     BareHold hold = new BareHold(context, name, terms, owner);
-    if (!BareSlots.take(hold.slot, hold)) {
+    if (!BareSlots.take(hold.slot(), hold)) {
       return null;
     }
     // Checked after taking the slot, so that close() either sees this hold or is seen here.
@@ -46,7 +48,7 @@ final class BareHold extends Grip {
 
   /** Returns this hold's form in the engine, or null if it was released while still bare. */
   private @Nullable Hold inEngine() {
-    BareSlots.reveal(slot);
+    BareSlots.reveal(slot());
     return moved;
   }
 
@@ -60,7 +62,7 @@ final class BareHold extends Grip {
 
   @Override
   public boolean isValid() {
-    if (BareSlots.isTakenBy(slot, this)) {
+    if (BareSlots.isTakenBy(slot(), this)) {
       return true;
     }
     Hold hold = inEngine();
@@ -69,7 +71,7 @@ final class BareHold extends Grip {
 
   @Override
   CompletableFuture<@Nullable Void> release() {
-    Hold hold = BareSlots.vacate(slot, this) ? null : inEngine();
+    Hold hold = BareSlots.vacate(slot(), this) ? null : inEngine();
     return hold == null ? RELEASED : hold.release();
   }
 

@@ -14,17 +14,17 @@ import org.jspecify.annotations.Nullable;
  * either one bare hold or claims in the store, never both, and every rule stays with the engine.
  */
 final class BareSlots {
-  /** Enough that threads on different names seldom share a cache line. */
-  private static final int SLOTS = 1 << 17;
+  /**
+   * Enough that threads on different names seldom share a cache line. The property is for the model
+   * checker, which copies every slot.
+   */
+  private static final int SLOTS = 1 << Integer.getInteger("holdfast.test.slotBits", 17);
 
   private static final AtomicReferenceArray<@Nullable Object> slots =
       new AtomicReferenceArray<>(SLOTS);
-  private static final List<Object> monitors = Stream.generate(Object::new).limit(256).toList();
 
-  /** What a pinned slot has. Guarded by the slot's monitor, under which a bare hold also moves. */
-  private static final class Pins {
-    int count;
-  }
+  /** A pinned slot has its count of pins. That changes, and a bare hold moves, under a monitor. */
+  private static final List<Object> monitors = Stream.generate(Object::new).limit(256).toList();
 
   private BareSlots() {}
 
@@ -50,8 +50,8 @@ final class BareSlots {
 
   private static void pin(int slot) {
     synchronized (monitors.get(slot % monitors.size())) {
-      Pins pins = slots.get(slot) instanceof Pins earlier ? earlier : new Pins();
-      if (pins.count++ == 0 && slots.getAndSet(slot, pins) instanceof BareHold hold) {
+      int pins = slots.get(slot) instanceof Integer earlier ? earlier + 1 : 1;
+      if (slots.getAndSet(slot, pins) instanceof BareHold hold) {
         hold.moveIntoEngine();
       }
     }
@@ -63,8 +63,8 @@ final class BareSlots {
 
   private static void unpin(int slot) {
     synchronized (monitors.get(slot % monitors.size())) {
-      if (slots.get(slot) instanceof Pins pins && --pins.count == 0) {
-        slots.set(slot, null);
+      if (slots.get(slot) instanceof Integer pins) {
+        slots.set(slot, pins == 1 ? null : pins - 1);
       }
     }
   }

@@ -39,7 +39,7 @@ final class Bid implements Signals, Runnable {
 
   final Gate gate;
   final Terms terms;
-  final String id;
+  final ClaimSpec spec;
   private final Claim claim;
   private State state = State.WAITING;
   private Scheduler.Alarm alarm = Scheduler.Alarm.NONE;
@@ -50,7 +50,8 @@ final class Bid implements Signals, Runnable {
 
   private volatile long validUntil;
   private volatile long turnEnd;
-  private int holds;
+  private short holds;
+  private boolean gone;
   private @Nullable Hold hold;
   private @Nullable Throwable renewalFailure;
   private volatile long number = -1;
@@ -58,15 +59,15 @@ final class Bid implements Signals, Runnable {
   Bid(Gate gate, Request first) {
     this.gate = gate;
     this.terms = first.terms;
-    ClaimSpec spec =
+    this.spec =
         new ClaimSpec(
             gate.name,
-            gate.context.nextId(),
+            gate.context.idPrefix,
+            gate.context.nextSerial(),
             terms.access(),
             terms.fair(),
             terms.timeToLive(),
             first.downgradeOf);
-    this.id = spec.id();
     this.claim = gate.context.store.claim(spec, this);
   }
 
@@ -160,11 +161,12 @@ final class Bid implements Signals, Runnable {
   }
 
   boolean mayBeHandedOver(long now) {
-    return now < turnEnd && holds < HOLDS_PER_TURN && hasTimeLeft(now);
+    return now < turnEnd && !gone && holds < HOLDS_PER_TURN && hasTimeLeft(now);
   }
 
-  void keepFor(Hold next) {
-    boolean alarmIsSet = hold != null && hold.end() <= next.end();
+  void keepFor(Hold next, long leaseStart) {
+    // Past the time for a renewal, the last holder may have needed none where this one does.
+    boolean alarmIsSet = hold != null && hold.end() <= next.end() && leaseStart < callTime;
     hold = next;
     if (!alarmIsSet) {
       keepUp();
@@ -180,6 +182,8 @@ final class Bid implements Signals, Runnable {
     alarm.cancel();
     if (current.owner != null && !current.owner.isAlive()) {
       current.lose("its thread ended without unlocking");
+    } else if (gate.context.gates.isClosed()) {
+      current.lose("its factory was closed");
     }
     if (!current.isValid()) {
       // A release or a loss is on its way to the gate, and the next holder needs a new alarm.
@@ -222,7 +226,7 @@ final class Bid implements Signals, Runnable {
     if (failure != null) {
       callTime = now() + Backoff.delay(failures++, LONGEST_RETRY);
     } else if (promised.isZero()) {
-      lost("the store no longer has it");
+      onLost("the store no longer has it");
     } else if (hasTimeLeft(now())) {
       failures = 0;
       extend(sentAt, promised);
@@ -239,16 +243,19 @@ final class Bid implements Signals, Runnable {
   /** Any thread may call this. */
   @Override
   public void lost(String reason) {
-    gate.execute(
-        () -> {
-          turnEnd = 0;
-          if (state == State.GRANTED && hold != null) {
-            hold.lose(reason);
-          } else if (state == State.ATTEMPTING || state == State.HINTED) {
-            // The signal may have overtaken the grant that it is about.
-            gate.onStaleAttempt();
-          }
-        });
+    gate.execute(() -> onLost(reason));
+  }
+
+  private void onLost(String reason) {
+    if (state == State.GRANTED) {
+      gone = true;
+      if (hold != null) {
+        hold.lose(reason);
+      }
+    } else if (state == State.ATTEMPTING || state == State.HINTED) {
+      // The signal may have overtaken the grant that it is about.
+      gate.onStaleAttempt();
+    }
   }
 
   /** Any thread may call this. */
@@ -288,13 +295,15 @@ final class Bid implements Signals, Runnable {
 
   CompletableFuture<Release> release() {
     end();
-    return Releasing.start(gate.context, gate.name, claim);
+    CompletableFuture<Release> released = Releasing.start(gate.context, gate.name, claim);
+    // A holder that was already releasing did not hear of the loss, and a silent store won't tell.
+    return gone ? released.thenApply(answer -> Release.ABSENT) : released;
   }
 
-  /** Stops without releasing, and returns how long the store may still keep the grant. */
-  long abandon() {
+  /** Stops without releasing, and returns the claim, which the store may keep for one lease. */
+  Claim abandon() {
     end();
-    return terms.lease();
+    return claim;
   }
 
   private void end() {

@@ -10,8 +10,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs users' callbacks on as few threads as keep up. Callbacks may block on each other, so a fixed
- * pool could deadlock, while a thread for each would start thousands for a burst of grants. The
- * pool therefore doubles whenever a callback has been queued for a whole {@link #BEAT}.
+ * pool could deadlock, while a thread for each would start thousands for a burst of grants. Once a
+ * callback has been queued for a whole {@link #BEAT}, the pool therefore gains a thread each beat,
+ * and doubles if no callback has ended since it last grew.
  */
 final class CallbackPool {
   static final long BEAT = MILLISECONDS.toNanos(25);
@@ -40,7 +41,9 @@ final class CallbackPool {
           SECONDS,
           new LinkedBlockingQueue<>(),
           task -> ThreadScheduler.daemon("holdfast-callback", task),
-          (task, closed) -> task.run());
+          (task, closed) -> ThreadScheduler.daemon("holdfast-callback", task).start());
+
+  private long endedAtLastGrowth;
 
   void execute(Runnable task) {
     pool.execute(new Callback(System.nanoTime(), task));
@@ -53,11 +56,14 @@ final class CallbackPool {
     if (first == null && size > 1) {
       pool.setCorePoolSize(Math.min(size, pool.getActiveCount() + 1));
     } else if (first instanceof Callback callback && System.nanoTime() - callback.queuedAt > BEAT) {
-      pool.setCorePoolSize(Math.max(size, 2 * pool.getActiveCount()));
+      int active = pool.getActiveCount();
+      long ended = pool.getCompletedTaskCount();
+      pool.setCorePoolSize(Math.max(size, ended == endedAtLastGrowth ? 2 * active : active + 1));
+      endedAtLastGrowth = ended;
     }
   }
 
-  /** Lets the queued callbacks finish. Later ones run on the thread that brings them. */
+  /** Lets the queued callbacks finish. Later ones, which are few, each get a thread. */
   void close() {
     // With no beat left to grow the pool, one blocked callback must not strand those behind it.
     int more = Math.min(pool.getQueue().size() + 1, MOST_THREADS_ADDED_AT_CLOSE);

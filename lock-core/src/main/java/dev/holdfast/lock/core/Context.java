@@ -31,7 +31,7 @@ final class Context {
   /** Whether an uncontended lock may skip the store: see {@link BareSlots}. */
   final boolean inProcess;
 
-  private final String idPrefix;
+  final String idPrefix;
   private final AtomicLong ids = new AtomicLong();
 
   Context(Store store, Settings settings, Scheduler scheduler) {
@@ -47,8 +47,9 @@ final class Context {
     this.idPrefix = Base64.getUrlEncoder().encodeToString(random) + ".";
   }
 
-  String nextId() {
-    return idPrefix + ids.incrementAndGet();
+  /** Returns the number that makes a unique id of {@link #idPrefix}. */
+  long nextSerial() {
+    return ids.incrementAndGet();
   }
 
   /** Makes a store call whose every failure, a throw too, arrives in the future. */

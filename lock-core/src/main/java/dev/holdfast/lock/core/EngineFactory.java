@@ -117,7 +117,7 @@ final class EngineFactory implements LockFactory {
     // order.
     long seconds = tick.getEpochSecond() - Instant.MIN.getEpochSecond();
     String sortable = padded(seconds, 17) + padded(tick.getNano(), 9);
-    String caller = context.nextId();
+    String caller = context.idPrefix + context.nextSerial();
     return Query.ask(
         context,
         () -> "take a tick of job " + Names.quote(job),

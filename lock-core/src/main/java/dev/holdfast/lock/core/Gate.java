@@ -23,13 +23,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>All state of a gate and its bid is confined to the gate's {@link Serial}.
  */
-final class Gate extends Serial {
+final class Gate extends Line {
   /** A run of failed attempts. */
   private record Outage(long since, long lastFailedAt, Throwable cause) {}
 
   final Context context;
   final String name;
-  private final Line line = new Line();
   private @Nullable Bid bid;
   private @Nullable Hold holder;
 
@@ -64,9 +63,19 @@ final class Gate extends Serial {
         });
   }
 
-  /** Admits a request that already has the name in all but form, even while the factory closes. */
+  /**
+   * Admits a request that already has the name in all but form, even while the factory closes.
+   * Others must not find the gate before it has that holder, who may be gone again by then.
+   */
   void adopt(Request request) {
     execute(() -> enqueue(request));
+    context.gates.publish(this);
+    execute(
+        () -> {
+          if (retired) {
+            context.gates.forget(this);
+          }
+        });
   }
 
   private void enqueue(Request request) {
@@ -74,7 +83,7 @@ final class Gate extends Serial {
       advance();
       return;
     }
-    line.add(request);
+    addToLine(request);
     advance();
     // After whatever a store that answers on the spot has just queued, which saves an alarm.
     execute(() -> review(request));
@@ -83,8 +92,8 @@ final class Gate extends Serial {
   void withdraw(Request request) {
     execute(
         () -> {
-          if (line.contains(request)) {
-            line.remove(request);
+          if (isInLine(request)) {
+            removeFromLine(request);
             advance();
           }
         });
@@ -95,13 +104,13 @@ final class Gate extends Serial {
     if (holder != null || retired) {
       return;
     }
-    Request first = line.first();
+    Request first = firstInLine();
     if (bid != null && (first == null || !bid.suits(first))) {
       var unused = dropBid();
     }
     if (first == null) {
       retired = true;
-      context.gates.retire(this, 0);
+      context.gates.retire(this);
     } else if (bid == null) {
       bid = new Bid(this, first);
       bid.attempt();
@@ -116,7 +125,7 @@ final class Gate extends Serial {
 
   /** Ends a request's wait if its time is up and the reason is known, or sets its alarm. */
   private void review(Request request) {
-    if (!line.contains(request) || request.patience.isEndless()) {
+    if (!isInLine(request) || request.patience.isEndless()) {
       return;
     }
     request.alarm.cancel();
@@ -146,7 +155,7 @@ final class Gate extends Serial {
     if (verdictOwed) {
       verdictOwed = false;
       long now = context.scheduler.now();
-      line.forEach(
+      forEachInLine(
           request -> {
             if (now >= request.patience.deadline()) {
               review(request);
@@ -156,9 +165,9 @@ final class Gate extends Serial {
   }
 
   private void refuse(Request request) {
-    line.remove(request);
+    removeFromLine(request);
     Outcome refusal = new Outcome.Refusal(name, holder == null ? rival : holder.describe());
-    if (holder == null && line.first() == null) {
+    if (holder == null && firstInLine() == null) {
       context.scheduler.afterEither(dropBid(), Patience.TIDYING, () -> request.complete(refusal));
     } else {
       request.complete(refusal);
@@ -167,12 +176,8 @@ final class Gate extends Serial {
   }
 
   private void fail(Request request, Throwable cause) {
-    line.remove(request);
+    removeFromLine(request);
     request.completeExceptionally(context.explain("take lock " + Names.quote(name), cause));
-  }
-
-  boolean anyWaitsBeyond(long time) {
-    return line.anyWaitsBeyond(time);
   }
 
   void onBusy(@Nullable Holder inTheWay) {
@@ -187,7 +192,7 @@ final class Gate extends Serial {
     long since = outage == null ? sentAt : outage.since;
     outage = new Outage(since, now, cause);
     contended = false;
-    line.forEach(
+    forEachInLine(
         request -> {
           Patience patience = request.patience;
           if (cause instanceof LockConfigurationException
@@ -219,12 +224,12 @@ final class Gate extends Serial {
 
   /** Gives a granted bid to the first in line that still wants it. */
   private boolean passOn(Bid granted, long leaseStart) {
-    for (Request next; (next = line.first()) != null && granted.suits(next); ) {
-      line.remove(next);
+    for (Request next; (next = firstInLine()) != null && granted.suits(next); ) {
+      removeFromLine(next);
       Hold hold = granted.nextHold(next, leaseStart);
       if (next.complete(hold)) {
         holder = hold;
-        granted.keepFor(hold);
+        granted.keepFor(hold, leaseStart);
         return true;
       }
     }
@@ -238,7 +243,7 @@ final class Gate extends Serial {
     }
     holder = null;
     Bid granted = requireNonNull(bid);
-    if (line.first() != null) {
+    if (firstInLine() != null) {
       long now = context.scheduler.now();
       if (granted.mayBeHandedOver(now) && passOn(granted, now)) {
         return completedFuture(Release.DONE);
@@ -266,9 +271,9 @@ final class Gate extends Serial {
   void failWaiters() {
     execute(
         () -> {
-          line.forEach(
+          forEachInLine(
               request -> {
-                line.remove(request);
+                removeFromLine(request);
                 request.completeExceptionally(closedUnderWaiter());
               });
           advance();
@@ -288,7 +293,8 @@ final class Gate extends Serial {
           if (hold != null && hold.markLost("its factory was closed")) {
             holder = null;
             retired = true;
-            context.gates.retire(this, requireNonNull(bid).abandon());
+            Bid abandoned = requireNonNull(bid);
+            context.gates.retireLeaving(this, abandoned.abandon(), abandoned.terms.lease());
           }
         });
   }

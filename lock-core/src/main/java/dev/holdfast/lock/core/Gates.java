@@ -3,6 +3,7 @@ package dev.holdfast.lock.core;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.holdfast.lock.core.spi.Claim;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -37,7 +38,7 @@ final class Gates {
       if (gate == null) {
         gate = fresh;
       } else {
-        retire(fresh, 0);
+        retire(fresh);
       }
     }
     gate.join(request);
@@ -45,15 +46,13 @@ final class Gates {
   }
 
   void resubmit(Gate retired, Request request) {
-    live.remove(retired.name, retired);
+    forget(retired);
     var unused = submit(request);
   }
 
-  /** Gives a bare hold its gate, which others must not find before it has its holder. */
+  /** Gives a bare hold its gate. */
   Hold adopt(Request request) {
-    Gate gate = open(request.name);
-    gate.adopt(request);
-    live.put(request.name, gate);
+    open(request.name).adopt(request);
     if (request.getNow(null) instanceof Hold hold) {
       return hold;
     }
@@ -67,19 +66,34 @@ final class Gates {
     return new Gate(context, name);
   }
 
-  /** Forgets a gate, whose claim may stay in the store for the time given. */
-  void retire(Gate gate, long claimLingers) {
+  void publish(Gate gate) {
+    live.put(gate.name, gate);
+  }
+
+  void forget(Gate gate) {
     if (!live.remove(gate.name, gate)) {
       live.remove(gate);
     }
-    if (!context.inProcess) {
-      return;
-    }
-    if (claimLingers == 0) {
+  }
+
+  /** Ends a gate that has released whatever it claimed. */
+  void retire(Gate gate) {
+    forget(gate);
+    if (context.inProcess) {
       BareSlots.unpin(gate.name);
-    } else {
-      CompletableFuture.delayedExecutor(claimLingers, NANOSECONDS, Runnable::run)
-          .execute(() -> BareSlots.unpin(gate.name));
+    }
+  }
+
+  /** Ends a gate whose claim stays in the store for the time given. */
+  void retireLeaving(Gate gate, Claim claim, long time) {
+    forget(gate);
+    if (context.inProcess) {
+      CompletableFuture.delayedExecutor(time, NANOSECONDS, Runnable::run)
+          .execute(
+              () -> {
+                var unused = claim.release();
+                BareSlots.unpin(gate.name);
+              });
     }
   }
 

@@ -2,7 +2,6 @@ package dev.holdfast.lock.core;
 
 import dev.holdfast.lock.LockException;
 import dev.holdfast.lock.core.spi.Claim;
-import dev.holdfast.lock.core.spi.Failures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -64,36 +63,45 @@ final class Gathering extends Pending {
             .toList();
     var unused =
         allOf(open.toArray(Request[]::new))
-            .whenComplete((none, failure) -> serial.execute(() -> onAnswers(failure)));
+            .whenComplete((none, failure) -> serial.execute(this::onAnswers));
   }
 
-  private void onAnswers(@Nullable Throwable failure) {
+  private void onAnswers() {
     List<Request> answered = open;
     open = List.of();
-    int wanted = held.size() + answered.size();
-    boolean unbroken = true;
+    Request stopper = null;
+    List<Hold> surplus = new ArrayList<>(0);
     for (Request request : answered) {
-      if (request.isCompletedExceptionally() || !(request.join() instanceof Hold hold)) {
-        unbroken = false;
-      } else if (unbroken) {
-        held.add(hold);
-      } else {
-        var unused = hold.release();
+      if (!request.isCompletedExceptionally() && request.join() instanceof Hold hold) {
+        (stopper == null ? held : surplus).add(hold);
+      } else if (stopper == null) {
+        stopper = request;
       }
     }
     if (isDone()) {
+      held.addAll(surplus);
       var unused = giveBack();
     } else if (held.size() == names.size()) {
       finish();
-    } else if (held.size() == wanted) {
+    } else if (stopper == null) {
       ask(Math.min(names.size() - held.size(), NAMES_PER_TRY));
-    } else if (answered.size() > 1) {
+    } else if (answered.size() > 1 && context.scheduler.now() < patience.deadline()) {
+      var unused = Bundle.releaseAll(surplus);
       ask(1);
-    } else if (failure != null) {
-      giveUp(() -> completeExceptionally(Failures.unwrap(failure)));
     } else {
-      giveUp(() -> complete(answered.get(0).join()));
+      held.addAll(surplus);
+      giveUpAs(stopper);
     }
+  }
+
+  private void giveUpAs(Request stopper) {
+    var unused =
+        stopper.whenComplete(
+            (refusal, failure) ->
+                giveUp(
+                    failure == null
+                        ? () -> complete(refusal)
+                        : () -> completeExceptionally(failure)));
   }
 
   private void finish() {

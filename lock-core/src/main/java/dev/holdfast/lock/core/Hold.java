@@ -184,7 +184,7 @@ final class Hold extends Grip {
         bid.terms.access().mode(),
         Instant.now().minusNanos(now - start),
         Duration.ofNanos(Math.max(0, Math.min(end, bid.validUntil()) - now)),
-        bid.id);
+        bid.spec.id());
   }
 
   @Override

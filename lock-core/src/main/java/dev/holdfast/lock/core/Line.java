@@ -1,60 +1,64 @@
 package dev.holdfast.lock.core;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A gate's requests in arrival order. They are linked through their own fields, so that leaving
- * from the middle costs nothing and a held lock pays for no empty collection.
+ * A gate's requests in arrival order, confined to its serial. They form a ring through their own
+ * fields, and the gate extends this class, so that leaving from the middle costs nothing and a held
+ * lock pays for no empty collection.
  */
-final class Line {
+abstract class Line extends Serial {
   private @Nullable Request first;
-  private @Nullable Request last;
 
-  @Nullable Request first() {
+  final @Nullable Request firstInLine() {
     return first;
   }
 
-  boolean contains(Request request) {
-    return request.earlier != null || request.equals(first);
+  static boolean isInLine(Request request) {
+    return request.later != null;
   }
 
-  void add(Request request) {
-    request.earlier = last;
-    if (last == null) {
+  final void addToLine(Request request) {
+    if (first == null) {
       first = request;
     } else {
-      last.later = request;
+      link(requireNonNull(first.earlier), request);
     }
-    last = request;
+    link(request, first);
   }
 
-  void remove(Request request) {
+  final void removeFromLine(Request request) {
     request.alarm.cancel();
-    if (request.earlier == null) {
-      first = request.later;
-    } else {
-      request.earlier.later = request.later;
+    if (request.equals(first)) {
+      first = behind(request);
     }
-    if (request.later == null) {
-      last = request.earlier;
-    } else {
-      request.later.earlier = request.earlier;
-    }
+    link(requireNonNull(request.earlier), requireNonNull(request.later));
     request.earlier = null;
     request.later = null;
   }
 
+  private static void link(Request earlier, Request later) {
+    earlier.later = later;
+    later.earlier = earlier;
+  }
+
+  private @Nullable Request behind(Request request) {
+    return requireNonNull(request.later).equals(first) ? null : request.later;
+  }
+
   /** The action may remove the request that it is given. */
-  void forEach(Consumer<Request> action) {
+  final void forEachInLine(Consumer<Request> action) {
     for (Request request = first, next; request != null; request = next) {
-      next = request.later;
+      next = behind(request);
       action.accept(request);
     }
   }
 
-  boolean anyWaitsBeyond(long time) {
-    for (Request request = first; request != null; request = request.later) {
+  final boolean anyWaitsBeyond(long time) {
+    for (Request request = first; request != null; request = behind(request)) {
       if (request.patience.deadline() > time) {
         return true;
       }

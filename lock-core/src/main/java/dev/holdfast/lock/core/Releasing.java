@@ -41,7 +41,8 @@ final class Releasing {
   }
 
   private void tryOnce() {
-    if (context.gates.isClosed()) {
+    // In process, a bare hold takes a name with no gate for free, so no claim may outlast its gate.
+    if (context.gates.isClosed() && !context.inProcess) {
       result.complete(Release.DONE);
       return;
     }

@@ -3,6 +3,9 @@ package dev.holdfast.lock.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.lock.Lease;
+import dev.holdfast.lock.LockLostException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -75,5 +78,33 @@ class HandOverTest extends PuppetTest {
     assertThat(failureOf(first.closeAsync())).hasMessageEndingWith("evicted");
     assertThat(second).isNotDone();
     assertThat(store.claims).hasSize(2);
+  }
+
+  @Test
+  void theSecondHolderGetsItsWholeFixedLeaseAfterASlowGrant() {
+    CompletableFuture<Lease> first = fixed(3).acquireAsync(LONG);
+    CompletableFuture<Lease> second = fixed(3).acquireAsync(LONG);
+    clock.advanceMillis(1_500);
+    claim().grant();
+    var unused = granted(first).closeAsync();
+    assertThat(claim().renewals).hasSize(1);
+    claim().renewals.get(0).complete(claim().renewalsAskedFor.get(0));
+    clock.advanceMillis(2_900);
+    assertThat(granted(second).isValid()).isTrue();
+  }
+
+  @Test
+  void aLossThatCrossesTheReleaseIsStillReported() {
+    Lease lease = hold(locks.get("a"));
+    List<CompletableFuture<Void>> closed = new ArrayList<>();
+    // From inside the gate, both steps queue as they do behind another thread's.
+    ((Bid) claim().signals)
+        .gate.execute(
+            () -> {
+              claim().signals.lost("evicted");
+              closed.add(lease.closeAsync());
+            });
+    clock.advanceMillis(2_000);
+    assertThat(failureOf(closed.get(0))).isInstanceOf(LockLostException.class);
   }
 }

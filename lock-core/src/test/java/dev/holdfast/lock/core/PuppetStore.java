@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** A store whose every answer is given by the test. */
-final class PuppetStore implements Store {
+class PuppetStore implements Store {
   static final class PuppetClaim implements Claim {
     final ClaimSpec spec;
     final Signals signals;
@@ -26,6 +26,7 @@ final class PuppetStore implements Store {
     final List<CompletableFuture<Duration>> renewals = new ArrayList<>();
     final List<Duration> renewalsAskedFor = new ArrayList<>();
     final List<CompletableFuture<Release>> releases = new ArrayList<>();
+    boolean renewedAfterRelease;
 
     PuppetClaim(ClaimSpec spec, Signals signals, long number) {
       this.spec = spec;
@@ -45,6 +46,7 @@ final class PuppetStore implements Store {
 
     @Override
     public CompletableFuture<Duration> renew(Duration timeToLive) {
+      renewedAfterRelease |= !releases.isEmpty();
       renewalsAskedFor.add(timeToLive);
       return next(renewals);
     }

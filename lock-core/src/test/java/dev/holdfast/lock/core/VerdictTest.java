@@ -93,4 +93,18 @@ class VerdictTest extends PuppetTest {
     last(claim().releases).complete(Release.DONE);
     assertThat(clock.alarmsSet()).isZero();
   }
+
+  @Test
+  void aNameThatIsRefusedAtTheDeadlineIsBusyAndIsNotAskedForAgain() {
+    CompletableFuture<Lease> asked =
+        locks.all(List.of("a", "b", "c")).acquireAsync(Duration.ofSeconds(2));
+    clock.advanceMillis(1_990);
+    claim().grant();
+    clock.advanceMillis(30);
+    store.claims.get(2).grant();
+    store.claims.get(1).refuse();
+    clock.advanceMillis(230);
+    assertThat(failureOf(asked)).isInstanceOf(LockTimeoutException.class);
+    assertThat(store.claims).hasSize(3).allSatisfy(each -> assertThat(each.releases).hasSize(1));
+  }
 }

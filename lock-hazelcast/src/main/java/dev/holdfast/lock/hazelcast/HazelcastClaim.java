@@ -65,7 +65,7 @@ final class HazelcastClaim implements Claim {
   }
 
   private boolean isOurs(Ticket other) {
-    return other.id().startsWith(spec.id()) && other.id().startsWith("/", spec.id().length());
+    return other.id().startsWith(spec.idPrefix()) && other.id().startsWith(spec.id() + "/");
   }
 
   @Override

@@ -149,7 +149,7 @@ class ClusterFaultsTest {
                 InstantSource.system())) {
       ClaimSpec spec =
           new ClaimSpec(
-              nameOwnedBy(cluster.member(0)), "a.1", Access.EXCLUSIVE, false, PATIENCE, null);
+              nameOwnedBy(cluster.member(0)), "a.", 1, Access.EXCLUSIVE, false, PATIENCE, null);
       await().atMost(PATIENCE).until(cluster.member(0).getPartitionService()::isClusterSafe);
 
       network.hold(Direction.BOTH);

@@ -212,8 +212,8 @@ class HazelcastStoreTest {
                 config.setProperty(
                     "hazelcast.partitioning.strategy.class",
                     "com.hazelcast.partition.strategy.StringPartitioningStrategy"));
-    ClaimSpec mine = new ClaimSpec(name + "@%40", "a.1", EXCLUSIVE, false, ofMinutes(1), null);
-    ClaimSpec theirs = new ClaimSpec(mine.name(), "b.1", EXCLUSIVE, false, ofMinutes(1), null);
+    ClaimSpec mine = new ClaimSpec(name + "@%40", "a.", 1, EXCLUSIVE, false, ofMinutes(1), null);
+    ClaimSpec theirs = new ClaimSpec(mine.name(), "b.", 1, EXCLUSIVE, false, ofMinutes(1), null);
 
     assertThat(isGranted(store.claim(mine, new Hints()), false)).isTrue();
 
@@ -230,7 +230,7 @@ class HazelcastStoreTest {
   }
 
   private ClaimSpec spec(Access access, Duration timeToLive) {
-    return new ClaimSpec(name, UUID.randomUUID() + ".1", access, false, timeToLive, null);
+    return new ClaimSpec(name, UUID.randomUUID() + ".", 1, access, false, timeToLive, null);
   }
 
   private Claim claim(HazelcastStore in, Access access, Duration timeToLive) {

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A claim in this JVM. Its mutable fields change only inside {@link LocalStore#update}. */
 final class LocalClaim implements Claim {
@@ -22,6 +23,11 @@ final class LocalClaim implements Claim {
   final ClaimSpec spec;
   final Signals signals;
   private final LocalStore store;
+
+  // Its neighbours, for as long as it holds or waits.
+  @Nullable LocalClaim earlier;
+  @Nullable LocalClaim later;
+
   private long expiry;
   private long grantedAt;
   private volatile long number;
@@ -64,7 +70,15 @@ final class LocalClaim implements Claim {
     expiry = now + Math.max(timeLeft(now), timeToLive.toNanos());
   }
 
-  long timeLeft(long now) {
+  boolean wasGranted() {
+    return number != 0;
+  }
+
+  boolean holds(long now) {
+    return later != null && wasGranted() && timeLeft(now) > 0;
+  }
+
+  private long timeLeft(long now) {
     return expiry - now;
   }
 

@@ -1,7 +1,6 @@
 package dev.holdfast.lock.local;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.holdfast.lock.Capability;
 import dev.holdfast.lock.Holder;
@@ -9,13 +8,16 @@ import dev.holdfast.lock.core.spi.Claim;
 import dev.holdfast.lock.core.spi.ClaimSpec;
 import dev.holdfast.lock.core.spi.Signals;
 import dev.holdfast.lock.core.spi.Store;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A view of the JVM's one table of names, so that all {@code local:} factories exclude each other.
@@ -27,8 +29,11 @@ final class LocalStore implements Store {
 
   private record Marker(String tick, String caller) {}
 
-  private static final ConcurrentMap<Key, Occupancy> occupancies = new ConcurrentHashMap<>();
+  private static final ConcurrentMap<Key, LocalClaim> occupancies = new ConcurrentHashMap<>();
   private static final ConcurrentMap<Key, Marker> markers = new ConcurrentHashMap<>();
+
+  /** The signals that this thread has yet to send, while it is sending some. */
+  private static final ThreadLocal<@Nullable Queue<Runnable>> unsent = new ThreadLocal<>();
 
   private final String namespace;
 
@@ -42,14 +47,36 @@ final class LocalStore implements Store {
     List<T> result = new ArrayList<>(1);
     occupancies.compute(
         new Key(namespace, name),
-        (key, known) -> {
-          Occupancy occupancy = known == null ? new Occupancy() : known;
+        (key, first) -> {
+          Occupancy occupancy = new Occupancy(first);
           result.add(change.apply(occupancy));
-          occupancy.moveSignalsTo(signals);
-          return occupancy.isEmpty() ? null : occupancy;
+          signals.addAll(occupancy.signals);
+          return occupancy.first();
         });
-    signals.forEach(Runnable::run);
+    if (!signals.isEmpty()) {
+      send(signals);
+    }
     return result.get(0);
+  }
+
+  /**
+   * A woken reader wakes the next, so nested signals wait their turn or the stack would overflow.
+   */
+  private static void send(List<Runnable> signals) {
+    Queue<Runnable> queue = unsent.get();
+    if (queue != null) {
+      queue.addAll(signals);
+      return;
+    }
+    queue = new ArrayDeque<>(signals);
+    unsent.set(queue);
+    try {
+      for (Runnable signal; (signal = queue.poll()) != null; ) {
+        signal.run();
+      }
+    } finally {
+      unsent.remove();
+    }
   }
 
   @Override
@@ -103,12 +130,5 @@ final class LocalStore implements Store {
   }
 
   @Override
-  public void close() {
-    // Expiry is noticed only when a name is touched, which an abandoned one may never be again.
-    for (Holder holder : holders().join()) {
-      CompletableFuture.delayedExecutor(
-              holder.timeLeft().toMillis() + 1, MILLISECONDS, Runnable::run)
-          .execute(() -> update(holder.name(), Occupancy::holders));
-    }
-  }
+  public void close() {}
 }

@@ -1,66 +1,83 @@
 package dev.holdfast.lock.local;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.lock.Holder;
 import dev.holdfast.lock.core.spi.Access;
 import dev.holdfast.lock.core.spi.Answer;
 import dev.holdfast.lock.core.spi.Release;
+import dev.holdfast.lock.core.spi.Signals;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Who holds one name, and who waits for it in what order. Guarded by the store's table. */
+/**
+ * One change to who holds a name and who waits for it. The claims form a ring through their own
+ * fields, holders before waiters and each in arrival order, so the table keeps only the first.
+ */
 final class Occupancy {
-  private final Set<LocalClaim> holders = new LinkedHashSet<>(2);
-  private final Set<LocalClaim> waiters = new LinkedHashSet<>(2);
-  private final List<Runnable> signals = new ArrayList<>(0);
+  /** To be sent once the change is in the table. */
+  final List<Runnable> signals = new ArrayList<>(0);
 
-  boolean isEmpty() {
-    return holders.isEmpty() && waiters.isEmpty();
+  private final long now = System.nanoTime();
+  private @Nullable LocalClaim first;
+
+  Occupancy(@Nullable LocalClaim first) {
+    this.first = first;
   }
 
-  void moveSignalsTo(List<Runnable> outbox) {
-    outbox.addAll(signals);
-    signals.clear();
+  @Nullable LocalClaim first() {
+    return first;
   }
 
   Answer attempt(LocalClaim claim, boolean willWait) {
-    long now = System.nanoTime();
-    if (admits(claim) || (dropExpired(now) && admits(claim))) {
-      boolean waited = waiters.remove(claim);
-      holders.add(claim);
+    // Asked before any change, because it may throw, and the table then keeps its first claim.
+    boolean admitted =
+        (claim.spec.downgradeOf() instanceof LocalClaim writer && writer.holds(now))
+            || claim.spec.access().isAdmittedBehind(() -> accessesAheadOf(claim));
+    dropExpired();
+    if (admitted) {
+      boolean waited = remove(claim);
+      insert(claim, firstWaiter());
       claim.grant(now);
       if (waited) {
         wakeNext();
       }
       return new Answer.Granted(claim.spec.timeToLive());
     }
-    if (willWait) {
-      waiters.add(claim);
+    if (willWait && claim.later == null) {
+      insert(claim, null);
     }
-    Holder holder = holders.isEmpty() ? null : holders.iterator().next().describe(now);
+    Holder holder = first != null && first.wasGranted() ? first.describe(now) : null;
     return new Answer.Busy(holder, holder == null ? null : holder.timeLeft());
   }
 
-  private boolean admits(LocalClaim claim) {
-    if (isEmpty()
-        || (claim.spec.downgradeOf() instanceof LocalClaim writer && holders.contains(writer))) {
-      return true;
-    }
-    Iterable<Access> ahead =
-        () ->
-            Stream.concat(
-                    holders.stream(), waiters.stream().takeWhile(other -> !other.equals(claim)))
-                .map(other -> other.spec.access())
-                .iterator();
-    return claim.spec.access().isAdmittedBehind(ahead);
+  /** Lazy, since the first one usually settles the matter however long the line is. */
+  private Iterator<Access> accessesAheadOf(LocalClaim claim) {
+    return new Iterator<>() {
+      private @Nullable LocalClaim ahead = first;
+
+      @Override
+      public boolean hasNext() {
+        while (ahead != null && ahead.wasGranted() && !ahead.holds(now)) {
+          ahead = behind(ahead);
+        }
+        return ahead != null && !ahead.equals(claim);
+      }
+
+      @Override
+      public Access next() {
+        LocalClaim current = requireNonNull(ahead);
+        ahead = behind(current);
+        return current.spec.access();
+      }
+    };
   }
 
   Duration renew(LocalClaim claim, Duration timeToLive) {
-    long now = System.nanoTime();
-    if (!holders.contains(claim) || claim.timeLeft(now) <= 0) {
+    if (!claim.holds(now)) {
       return Duration.ZERO;
     }
     claim.extend(now, timeToLive);
@@ -68,7 +85,7 @@ final class Occupancy {
   }
 
   Release release(LocalClaim claim) {
-    if (!holders.remove(claim) && !waiters.remove(claim)) {
+    if (!remove(claim)) {
       return Release.ABSENT;
     }
     wakeNext();
@@ -76,9 +93,10 @@ final class Occupancy {
   }
 
   boolean evict(String grant) {
-    for (LocalClaim claim : holders) {
+    for (LocalClaim claim = first; claim != null && claim.wasGranted(); claim = behind(claim)) {
       if (claim.spec.id().equals(grant)) {
-        signals.add(() -> claim.signals.lost("it was released by force"));
+        Signals evicted = claim.signals;
+        signals.add(() -> evicted.lost("it was released by force"));
         return release(claim) == Release.DONE;
       }
     }
@@ -86,23 +104,74 @@ final class Occupancy {
   }
 
   List<Holder> holders() {
-    long now = System.nanoTime();
-    dropExpired(now);
-    return holders.stream().map(claim -> claim.describe(now)).toList();
+    dropExpired();
+    List<Holder> holders = new ArrayList<>(1);
+    for (LocalClaim claim = first; claim != null && claim.wasGranted(); claim = behind(claim)) {
+      holders.add(claim.describe(now));
+    }
+    return holders;
   }
 
-  private boolean dropExpired(long now) {
-    boolean dropped = holders.removeIf(claim -> claim.timeLeft(now) <= 0);
-    if (dropped) {
-      wakeNext();
+  private void dropExpired() {
+    for (LocalClaim claim = first, next; claim != null && claim.wasGranted(); claim = next) {
+      next = behind(claim);
+      if (!claim.holds(now)) {
+        release(claim);
+      }
     }
-    return dropped;
   }
 
   /** Each waiter that gets in wakes the next, so one signal is enough. */
   private void wakeNext() {
-    if (!waiters.isEmpty()) {
-      signals.add(waiters.iterator().next().signals::retry);
+    LocalClaim next = firstWaiter();
+    if (next != null) {
+      signals.add(next.signals::retry);
     }
+  }
+
+  private @Nullable LocalClaim firstWaiter() {
+    if (first == null || requireNonNull(first.earlier).wasGranted()) {
+      return null;
+    }
+    LocalClaim claim = first;
+    while (claim.wasGranted()) {
+      claim = requireNonNull(claim.later);
+    }
+    return claim;
+  }
+
+  private @Nullable LocalClaim behind(LocalClaim claim) {
+    return requireNonNull(claim.later).equals(first) ? null : claim.later;
+  }
+
+  /** Puts a claim just ahead of another, or with none given, last. */
+  private void insert(LocalClaim claim, @Nullable LocalClaim aheadOf) {
+    LocalClaim later = aheadOf == null ? first : aheadOf;
+    if (later != null) {
+      link(requireNonNull(later.earlier), claim);
+    }
+    link(claim, later == null ? claim : later);
+    if (first == null || first.equals(aheadOf)) {
+      first = claim;
+    }
+  }
+
+  private boolean remove(LocalClaim claim) {
+    LocalClaim later = claim.later;
+    if (later == null) {
+      return false;
+    }
+    if (claim.equals(first)) {
+      first = behind(claim);
+    }
+    link(requireNonNull(claim.earlier), later);
+    claim.earlier = null;
+    claim.later = null;
+    return true;
+  }
+
+  private static void link(LocalClaim earlier, LocalClaim later) {
+    earlier.later = later;
+    later.earlier = earlier;
   }
 }

@@ -20,7 +20,14 @@ final class RedLockClaim implements Claim {
   RedLockClaim(Masters masters, ClaimSpec wanted, Signals signals) {
     Duration timeToLive = capped(masters, wanted.timeToLive());
     ClaimSpec spec =
-        new ClaimSpec(wanted.name(), wanted.id(), wanted.access(), false, timeToLive, null);
+        new ClaimSpec(
+            wanted.name(),
+            wanted.idPrefix(),
+            wanted.serial(),
+            wanted.access(),
+            false,
+            timeToLive,
+            null);
     Seats writer = wanted.downgradeOf() instanceof RedLockClaim parent ? parent.seats : null;
     this.seats = new Seats(masters, spec, writer, signals);
     this.election = new Election(seats, timeToLive);

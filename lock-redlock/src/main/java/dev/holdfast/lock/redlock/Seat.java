@@ -86,11 +86,16 @@ final class Seat {
   /** Starts again under a new id, and releases the old. */
   void vacate() {
     leftovers.add(claim);
-    String id = spec.id() + ":" + ++generation;
     claim =
         master.store.claim(
             new ClaimSpec(
-                spec.name(), id, spec.access(), false, spec.timeToLive(), spec.downgradeOf()),
+                spec.name(),
+                spec.id() + ":",
+                ++generation,
+                spec.access(),
+                false,
+                spec.timeToLive(),
+                spec.downgradeOf()),
             signals,
             arrival);
     releaseLeftovers();

@@ -40,7 +40,13 @@ final class Seats {
           writer == null
               ? spec
               : new ClaimSpec(
-                  spec.name(), spec.id(), spec.access(), false, spec.timeToLive(), writer);
+                  spec.name(),
+                  spec.idPrefix(),
+                  spec.serial(),
+                  spec.access(),
+                  false,
+                  spec.timeToLive(),
+                  writer);
       all.add(new Seat(master, here, signals, arrival));
     }
   }

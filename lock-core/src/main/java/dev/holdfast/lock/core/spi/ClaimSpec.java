@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
  * What a claim asks for.
  *
  * @param name the lock's name
- * @param id unique among all claims ever: letters, digits, {@code -} and {@code _} for the factory,
- *     then a dot and a number
+ * @param idPrefix the start of {@link #id}: letters, digits, {@code -} and {@code _} for the
+ *     factory, then a dot
+ * @param serial the end of {@link #id}
  * @param access how the name is to be held
  * @param fair whether the claim's place must keep strict arrival order for as long as a lease
  * @param timeToLive how long a grant should last without renewal, in whole milliseconds
@@ -17,8 +18,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record ClaimSpec(
     String name,
-    String id,
+    String idPrefix,
+    long serial,
     Access access,
     boolean fair,
     Duration timeToLive,
-    @Nullable Claim downgradeOf) {}
+    @Nullable Claim downgradeOf) {
+  /** Returns a text unique among all claims ever. It is built each time, to keep holds small. */
+  public String id() {
+    return idPrefix + serial;
+  }
+}

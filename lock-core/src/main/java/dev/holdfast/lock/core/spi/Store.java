@@ -14,7 +14,10 @@ public interface Store extends AutoCloseable {
   /** Returns what this store can do. The engine asks for nothing else. */
   Set<Capability> capabilities();
 
-  /** Says whether the store lives in this JVM and completes each future before returning it. */
+  /**
+   * Says whether the store lives in this JVM and completes each future before returning it. Its
+   * claims must take a release after {@link #close}, which is how abandoned ones end.
+   */
   default boolean isInProcess() {
     return false;
   }

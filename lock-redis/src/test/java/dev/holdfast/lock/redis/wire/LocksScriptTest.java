@@ -108,7 +108,7 @@ class LocksScriptTest {
         name,
         id,
         access,
-        store.claim(new ClaimSpec(name, id, access, true, timeToLive, null), DEAF));
+        store.claim(new ClaimSpec(name, "model.", bids, access, true, timeToLive, null), DEAF));
   }
 
   private Check step(Bid bid) {
