@@ -46,6 +46,9 @@
     <maven.deploy.skip>${unpublished}</maven.deploy.skip>
     <maven.source.skip>${unpublished}</maven.source.skip>
     <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
+    <!-- Failsafe itself ignores -DskipTests. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <!-- Tests are short-lived and share few cores, so a quick start beats peak speed. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <errorprone.common>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone.common>
