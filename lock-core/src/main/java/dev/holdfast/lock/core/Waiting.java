@@ -8,17 +8,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Blocks a thread on a future. A lone waiter first spins, as long as answers have been coming
- * sooner than a parked thread wakes up; with company, the core is better spent on the others.
- */
+/** Blocks a thread on a future. */
 final class Waiting {
-  private static final long LONGEST_SPIN = 150_000;
-  private static final boolean HAS_SPARE_CORE = Runtime.getRuntime().availableProcessors() > 1;
   private static final AtomicInteger waiters = new AtomicInteger();
-
-  /** A moving average of lone waits. Updates may race, which only blurs it. */
-  private static volatile long usualWait;
 
   private Waiting() {}
 
@@ -27,20 +19,13 @@ final class Waiting {
   }
 
   /** Returns false, with the interrupt cleared, if that came first and was to be heeded. */
-  @SuppressWarnings("ThreadPriorityCheck")
+  
   static boolean await(CompletableFuture<?> future, boolean interruptible) {
     if (future.isDone()) {
       return true;
     }
-    boolean alone = waiters.incrementAndGet() == 1 && HAS_SPARE_CORE;
-    long start = alone ? System.nanoTime() : 0;
     try {
-      if (alone && usualWait < LONGEST_SPIN) {
-        while (!future.isDone() && waiters.get() == 1 && System.nanoTime() - start < LONGEST_SPIN) {
-          // The I/O thread, or a server on this machine, may need this very core to answer.
-          Thread.yield();
-        }
-      }
+      Yielding.whileItPays(future, waiters.incrementAndGet() == 1);
       if (interruptible) {
         future.get();
       } else {
@@ -53,10 +38,6 @@ final class Waiting {
       return true;
     } finally {
       waiters.decrementAndGet();
-      if (alone) {
-        long usual = usualWait;
-        usualWait = usual + (Math.min(System.nanoTime() - start, 2 * LONGEST_SPIN) - usual) / 8;
-      }
     }
   }
 

@@ -1,0 +1,47 @@
+package dev.holdfast.lock.core;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Lets a waiter yield for a moment before it parks, since parking and waking a thread costs as much
+ * as a round trip to a nearby store. It yields rather than spins because the thread that brings the
+ * answer may need this very core.
+ *
+ * <p>A lone waiter goes on for a short time. One in a crowd gets a fixed number of yields: where the
+ * cores are busy with other waiters, these span a whole batch, and where they are idle, they are
+ * over in microseconds. When yielding keeps failing, or hands the core to long work, all waiters
+ * just park for a while. Updates of the score may race, which only blurs it.
+ */
+final class Yielding {
+  private static final long LONGEST_ALONE = 150_000;
+  private static final int MOST_IN_A_CROWD = Integer.getInteger("k", 16);
+  private static final long TOO_SLOW = MILLISECONDS.toNanos(Integer.getInteger("t", 2));
+  private static final long REST = MILLISECONDS.toNanos(50);
+  private static final int FULL_SCORE = Integer.getInteger("f", 128);
+
+  private static int score = FULL_SCORE;
+  private static volatile long restUntil = System.nanoTime();
+
+  private Yielding() {}
+
+  @SuppressWarnings("ThreadPriorityCheck")
+  static void whileItPays(CompletableFuture<?> future, boolean alone) {
+    long start = System.nanoTime();
+    if (start - restUntil < 0) {
+      return;
+    }
+    long spent = 0;
+    for (int yields = 0; !future.isDone() && spent < TOO_SLOW && (alone ? spent < LONGEST_ALONE : yields < MOST_IN_A_CROWD); yields++) {
+      Thread.yield();
+      spent = System.nanoTime() - start;
+    }
+    int next = future.isDone() && spent < TOO_SLOW ? Math.min(score + 1, FULL_SCORE) : score - (alone ? 8 : 1);
+    if (next < 0) {
+      restUntil = start + spent + REST;
+      next = FULL_SCORE;
+    }
+    score = next;
+  }
+}
