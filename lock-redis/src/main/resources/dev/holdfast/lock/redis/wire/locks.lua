@@ -23,6 +23,8 @@ local GUEST, GUEST_MS = 'g -', 3
 local PAGE = 32
 
 local micros, now, nowText, lastNumber, longestLease, toWake
+-- Set while the current operation is known to have no queue and, if it acquires, no key either.
+local isQuiet
 
 local function whole(number)
   return string.format('%d', number)
@@ -250,7 +252,7 @@ end
 -- Returns the grant's number, or else {ms until that may change} or the grant that is in the way.
 local function acquire(key, queue, claim, ttl, mode, terms)
   readClock()
-  if queue and call('exists', key, queue) == 0 then
+  if isQuiet or (queue and call('exists', key, queue) == 0) then
     return grant(key, claim, ttl, mode)
   end
   local patience, arrival, privilege = string.match(terms, '^(%d+) (%d+) (.*)$')
@@ -314,7 +316,7 @@ local function release(key, queue, claim, mode)
   elseif queue then
     leave(queue, mode .. ' ' .. claim)
   end
-  if queue and call('exists', queue) == 1 then
+  if queue and not isQuiet and call('exists', queue) == 1 then
     wakeLater(key, queue)
   end
   return held and 1 or 0
@@ -348,14 +350,35 @@ local function advance(key, _, tick, caller)
   return 1
 end
 
+-- Returns an operation and how many arguments it takes.
+local function named(name)
+  if name == 'acquire' then return acquire, 4
+  elseif name == 'release' then return release, 2
+  elseif name == 'renew' then return renew, 2
+  elseif name == 'confirm' then return confirm, 2
+  elseif name == 'advance' then return advance, 2
+  end
+  return holders, 0
+end
+
+-- Most batches meet no contention at all, and one look can say so for all their operations.
+local function batchIsQuiet()
+  local expectedAbsent, count, at = {}, 0, 4
+  for keyAt = 2, #KEYS, 2 do
+    local operation, arguments = named(ARGV[at])
+    expectedAbsent[count + 1] = KEYS[keyAt + 1]
+    expectedAbsent[count + 2] = operation == acquire and KEYS[keyAt] or nil
+    count, at = count + (operation == acquire and 2 or 1), at + 1 + arguments
+  end
+  return call('exists', unpack(expectedAbsent, 1, count)) == 0
+end
+
+local touched = #KEYS > 5 and batchIsQuiet() and {}
 local replies, at, keyAt = {0}, 4, hasHelpers and 2 or 1
 while ARGV[at] do
-  local name, operation, arguments = ARGV[at], holders, 0
-  if name == 'acquire' then operation, arguments = acquire, 4
-  elseif name == 'release' then operation, arguments = release, 2
-  elseif name == 'renew' then operation, arguments = renew, 2
-  elseif name == 'confirm' then operation, arguments = confirm, 2
-  elseif name == 'advance' then operation, arguments = advance, 2
+  local operation, arguments = named(ARGV[at])
+  if touched then
+    isQuiet, touched[KEYS[keyAt]] = not touched[KEYS[keyAt]], true
   end
   local ok, reply = pcall(operation, KEYS[keyAt], KEYS[keyAt + 1],
       ARGV[at + 1], ARGV[at + 2], ARGV[at + 3], ARGV[at + 4])
