@@ -19,7 +19,6 @@ final class Waiting {
   }
 
   /** Returns false, with the interrupt cleared, if that came first and was to be heeded. */
-  
   static boolean await(CompletableFuture<?> future, boolean interruptible) {
     if (future.isDone()) {
       return true;

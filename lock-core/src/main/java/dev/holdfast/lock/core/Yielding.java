@@ -9,17 +9,17 @@ import java.util.concurrent.CompletableFuture;
  * as a round trip to a nearby store. It yields rather than spins because the thread that brings the
  * answer may need this very core.
  *
- * <p>A lone waiter goes on for a short time. One in a crowd gets a fixed number of yields: where the
- * cores are busy with other waiters, these span a whole batch, and where they are idle, they are
- * over in microseconds. When yielding keeps failing, or hands the core to long work, all waiters
- * just park for a while. Updates of the score may race, which only blurs it.
+ * <p>A lone waiter goes on for a short time. One in a crowd gets a fixed number of yields: where
+ * the cores are busy with other waiters, these span a whole batch, and where they are idle, they
+ * are over in microseconds. When yielding keeps failing, or hands the core to long work, all
+ * waiters just park for a while. Updates of the score may race, which only blurs it.
  */
 final class Yielding {
   private static final long LONGEST_ALONE = 150_000;
-  private static final int MOST_IN_A_CROWD = Integer.getInteger("k", 16);
-  private static final long TOO_SLOW = MILLISECONDS.toNanos(Integer.getInteger("t", 2));
+  private static final int MOST_IN_A_CROWD = 8;
+  private static final long TOO_SLOW = 1_500_000;
   private static final long REST = MILLISECONDS.toNanos(50);
-  private static final int FULL_SCORE = Integer.getInteger("f", 128);
+  private static final int FULL_SCORE = 128;
 
   private static int score = FULL_SCORE;
   private static volatile long restUntil = System.nanoTime();
@@ -33,11 +33,18 @@ final class Yielding {
       return;
     }
     long spent = 0;
-    for (int yields = 0; !future.isDone() && spent < TOO_SLOW && (alone ? spent < LONGEST_ALONE : yields < MOST_IN_A_CROWD); yields++) {
+    for (int yields = 0;
+        !future.isDone()
+            && spent < TOO_SLOW
+            && (alone ? spent < LONGEST_ALONE : yields < MOST_IN_A_CROWD);
+        yields++) {
       Thread.yield();
       spent = System.nanoTime() - start;
     }
-    int next = future.isDone() && spent < TOO_SLOW ? Math.min(score + 1, FULL_SCORE) : score - (alone ? 8 : 1);
+    int next =
+        future.isDone() && spent < TOO_SLOW
+            ? Math.min(score + 1, FULL_SCORE)
+            : score - (alone ? 8 : 1);
     if (next < 0) {
       restUntil = start + spent + REST;
       next = FULL_SCORE;
