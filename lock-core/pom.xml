@@ -20,5 +20,26 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- With one core Lincheck does not spin, which is slow on a busy machine. -->
+          <argLine>${argLine} -XX:ActiveProcessorCount=1</argLine>
+          <systemPropertyVariables>
+            <holdfast.test.slotBits>4</holdfast.test.slotBits>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
