@@ -30,6 +30,7 @@
     <module>lock-examples</module>
     <module>lock-benchmarks</module>
     <module>lock-adoption-tests</module>
+    <module>lock-torture</module>
   </modules>
 
   <properties>
