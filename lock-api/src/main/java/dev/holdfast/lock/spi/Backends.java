@@ -1,5 +1,7 @@
 package dev.holdfast.lock.spi;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockFactory;
 import java.util.Comparator;
@@ -22,19 +24,32 @@ public final class Backends {
       " If it is inside a shaded jar, merge the META-INF/services files"
           + " (ServicesResourceTransformer).";
 
-  private final List<LockProvider> providers;
+  private static final Map<String, String> PROVIDER_BY_ARTIFACT =
+      Map.of(
+          "lock-redis", "dev/holdfast/lock/redis/RedisProvider.class",
+          "lock-redlock", "dev/holdfast/lock/redlock/RedLockProvider.class",
+          "lock-zookeeper", "dev/holdfast/lock/zookeeper/ZooKeeperProvider.class",
+          "lock-hazelcast", "dev/holdfast/lock/hazelcast/HazelcastProvider.class");
 
-  Backends(List<LockProvider> providers) {
+  private final List<LockProvider> providers;
+  private final ClassLoader loader;
+
+  Backends(List<LockProvider> providers, ClassLoader loader) {
     this.providers = providers;
+    this.loader = loader;
   }
 
   /** Finds the backends that the current thread's context class loader can see. */
   public static Backends onClasspath() {
+    ClassLoader loader =
+        requireNonNullElse(
+            Thread.currentThread().getContextClassLoader(), ClassLoader.getSystemClassLoader());
     return new Backends(
-        ServiceLoader.load(LockProvider.class).stream()
+        ServiceLoader.load(LockProvider.class, loader).stream()
             .map(ServiceLoader.Provider::get)
             .sorted(Comparator.comparing(LockProvider::name))
-            .toList());
+            .toList(),
+        loader);
   }
 
   /** Returns every backend found. */
@@ -113,6 +128,19 @@ public final class Backends {
                   SET_URL,
                   candidates.stream().flatMap(each -> each.schemes().stream()).sorted().toList()));
     }
+    requireNoneHidden();
     return candidates.get(0);
+  }
+
+  /** Shading keeps one backend's service file, and the choice must not fall to it by accident. */
+  private void requireNoneHidden() {
+    PROVIDER_BY_ARTIFACT.forEach(
+        (artifact, provider) -> {
+          if (providers.stream().noneMatch(found -> found.name().equals(artifact))
+              && loader.getResource(provider) != null) {
+            throw new LockConfigurationException(
+                artifact + " is on the classpath, but its service file is not." + SHADING_HINT);
+          }
+        });
   }
 }

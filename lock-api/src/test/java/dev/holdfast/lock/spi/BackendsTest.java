@@ -5,12 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockFactory;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class BackendsTest {
   /** Carries the URL out of a provider that has no store to open. */
@@ -51,7 +57,7 @@ class BackendsTest {
   private static final Provider REDLOCK = new Provider("redlock", Optional.empty(), true);
 
   private static Backends of(LockProvider... providers) {
-    return new Backends(List.of(providers));
+    return new Backends(List.of(providers), BackendsTest.class.getClassLoader());
   }
 
   @AfterEach
@@ -70,6 +76,19 @@ class BackendsTest {
               assertThat(opened.url.settings().lease()).hasSeconds(3);
             });
     assertThat(of(LOCAL).chosen()).isEqualTo(LOCAL);
+  }
+
+  @Test
+  void aBackendThatLostItsServiceFileIsNotPassedOverForTheLocalOne(@TempDir Path shaded)
+      throws IOException {
+    Files.createFile(
+        Files.createDirectories(shaded.resolve("dev/holdfast/lock/redis"))
+            .resolve("RedisProvider.class"));
+    try (URLClassLoader loader = new URLClassLoader(new URL[] {shaded.toUri().toURL()})) {
+      assertThatThrownBy(() -> new Backends(List.of(LOCAL), loader).chosen())
+          .hasMessageContainingAll("lock-redis", "ServicesResourceTransformer");
+      assertThat(new Backends(List.of(LOCAL, REDIS), loader).chosen()).isEqualTo(REDIS);
+    }
   }
 
   @Test
