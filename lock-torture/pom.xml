@@ -12,7 +12,7 @@
   <description>Runs every backend under faults, and checks the recorded history</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>
