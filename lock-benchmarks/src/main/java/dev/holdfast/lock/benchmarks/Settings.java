@@ -78,7 +78,8 @@ final class Settings {
     if (warmup != null) {
       return warmup;
     }
-    return smoke ? 0 : row.backend() == Backend.LOCAL ? 2 : isHeadline(row) ? 6 : 4;
+    // On two cores, the compilers need this long to finish with the larger clients.
+    return smoke ? 0 : row.backend() == Backend.LOCAL ? 3 : 10;
   }
 
   int iterations(Row row) {

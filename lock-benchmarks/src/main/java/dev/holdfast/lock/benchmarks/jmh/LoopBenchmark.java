@@ -14,7 +14,7 @@ import org.openjdk.jmh.infra.ThreadParams;
 /** One thread of a {@link Trial}. */
 @State(Scope.Thread)
 @Fork(1)
-@Warmup(iterations = 6, time = 1)
+@Warmup(iterations = 10, time = 1)
 @Measurement(iterations = 5, time = 1)
 @SuppressWarnings("NullAway.Init") // JMH calls the set-up method.
 public class LoopBenchmark {
