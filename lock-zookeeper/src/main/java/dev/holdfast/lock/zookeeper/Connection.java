@@ -142,7 +142,11 @@ final class Connection {
 
   private void beatUnlessWaiting() {
     if (awaitsHeartbeat.compareAndSet(false, true)) {
-      var unused = heartbeat().whenComplete((code, failure) -> awaitsHeartbeat.set(false));
+      // Grants depend on heartbeats, and a handle that is shutting down can drop a callback.
+      var unused =
+          heartbeat()
+              .orTimeout(timeout.toNanos(), NANOSECONDS)
+              .whenComplete((code, failure) -> awaitsHeartbeat.set(false));
     }
   }
 

@@ -49,17 +49,17 @@ final class Horizon {
 
   private synchronized long lastKnownToLeader(long sentAt, long timeout) {
     long reported = sentAt - timeout / 4;
-    // A client drops a connection that has been silent for two thirds of the timeout.
+    // A client drops a connection that has been silent for two thirds of the timeout. That is only
+    // for want of a heartbeat: a watch event or a late reply keeps open one that nobody hears.
     long known = reported - timeout * 2 / 3;
-    if (hasConnectionBound && connectedAfter - sentAt <= 0) {
-      known = later(known, connectedAfter);
-    }
     for (Heartbeat heartbeat : heartbeats) {
       if (heartbeat.answeredAt - reported <= 0) {
-        return later(known, heartbeat.sentAt);
+        known = heartbeat.sentAt;
+        break;
       }
     }
-    return known;
+    boolean isBound = hasConnectionBound && connectedAfter - sentAt <= 0;
+    return isBound ? later(known, connectedAfter) : known;
   }
 
   private static long later(long one, long other) {

@@ -35,6 +35,14 @@ class HorizonTest {
     assertThat(horizon.afterWrite(5_000, IN_ENSEMBLE, TIMEOUT)).isEqualTo(5_800);
   }
 
+  /** Requests stall for almost the timeout, while a watch event keeps the connection open. */
+  @Test
+  void aWriteAfterAStallVouchesForNoMoreThanTheLastHeartbeat() {
+    horizon.answered(4_000, 4_001);
+    horizon.answered(4_100, 5_180);
+    assertThat(horizon.afterWrite(5_190, IN_ENSEMBLE, TIMEOUT)).isEqualTo(4_000 + TIMEOUT);
+  }
+
   /** A client pauses at random, and its follower is cut off right after each write. */
   @Test
   void neverOutlastsTheLeadersTimer() {
