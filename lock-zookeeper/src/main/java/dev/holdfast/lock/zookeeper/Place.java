@@ -248,27 +248,33 @@ final class Place {
                 reply.code = Code.OK;
               }
               reply.check(line.path);
-              for (Ticket found : reply.listing.tickets()) {
-                if (found.claim().equals(spec.id())) {
-                  return deleteFound(session, found);
-                }
+              // A creation from an earlier session may have landed late, beside this one.
+              CompletableFuture<?>[] deletions =
+                  reply.listing.tickets().stream()
+                      .filter(found -> found.claim().equals(spec.id()))
+                      .map(found -> deleteFound(session, found))
+                      .toArray(CompletableFuture<?>[]::new);
+              if (deletions.length > 0) {
+                return CompletableFuture.allOf(deletions)
+                    .thenApply(
+                        deleted -> {
+                          isInDoubt = false;
+                          return leave(Release.DONE);
+                        });
               }
               isInDoubt = !current.equals(line);
               return completedFuture(leave(isInDoubt ? Release.UNSETTLED : Release.DONE));
             });
   }
 
-  private CompletableFuture<Release> deleteFound(Session session, Ticket found) {
+  private CompletableFuture<Void> deleteFound(Session session, Ticket found) {
     return session
         .submit(Request.atomic(0, Op.delete(line.pathOf(found), -1)))
-        .thenApply(
+        .thenAccept(
             reply -> {
               if (reply.code != Code.NONODE) {
                 reply.check(line.path);
               }
-              isInDoubt = false;
-
-              return leave(Release.DONE);
             });
   }
 

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.curator.framework.CuratorFramework;
+import org.apache.zookeeper.CreateMode;
 import org.junit.jupiter.api.Test;
 
 /** Lost replies and ended sessions. Curator's sessions last a minute, so nothing here expires. */
@@ -41,6 +42,17 @@ class SessionTest extends ZooKeeperTestBase {
     assertThat(tickets("n")).hasSize(1);
     lease.join().close();
     await().until(() -> Servers.nodesBelow(root).isEmpty());
+  }
+
+  @Test
+  void aLostCreateReplyRemovesEveryNodeOfItsClaim() throws Exception {
+    CompletableFuture<Lease> lease = acquireWithoutHearingBack();
+    String landedLate = tickets("n").get(0).replaceFirst("[0-9]{10}$", "");
+    Servers.INSPECTOR.create().withMode(CreateMode.EPHEMERAL_SEQUENTIAL).forPath(landedLate);
+    proxy.heal();
+    lease.get(30, SECONDS);
+    assertThat(tickets("n")).hasSize(1);
+    lease.join().close();
   }
 
   @Test
