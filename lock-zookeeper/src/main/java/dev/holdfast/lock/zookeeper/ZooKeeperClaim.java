@@ -231,8 +231,16 @@ final class ZooKeeperClaim implements Claim {
               if (!listing.has(ticket)) {
                 throw new LockUnavailableException("the grant is gone");
               }
-              return checked(listing.zxid());
+              return checked(settleNumber(listing.zxid()));
             });
+  }
+
+  /** Each newcomer raises the queue's zxid, and callers who ask at once must get one number. */
+  private synchronized long settleNumber(long zxid) {
+    if (number == 0) {
+      number = zxid;
+    }
+    return number;
   }
 
   private static long checked(long zxid) {
