@@ -9,15 +9,27 @@ import java.util.concurrent.ConcurrentHashMap;
 final class ChildProcess {
   private static final Set<ChildProcess> alive = ConcurrentHashMap.newKeySet();
 
+  private static boolean exiting;
+
   static {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> alive.forEach(ChildProcess::kill)));
+    Runtime.getRuntime().addShutdownHook(new Thread(ChildProcess::killAll));
+  }
+
+  private static synchronized void killAll() {
+    exiting = true;
+    alive.forEach(ChildProcess::kill);
   }
 
   final Process process;
 
   ChildProcess(ProcessBuilder builder) throws IOException {
-    process = builder.start();
-    alive.add(this);
+    synchronized (ChildProcess.class) {
+      if (exiting) {
+        throw new IOException("This JVM is exiting, and would leave the process behind");
+      }
+      process = builder.start();
+      alive.add(this);
+    }
   }
 
   void kill() {
