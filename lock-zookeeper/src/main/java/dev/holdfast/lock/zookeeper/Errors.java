@@ -18,7 +18,11 @@ final class Errors {
               "ZooKeeper denies this client access to %s (%s). Check the ACLs of that node and its parents, and the client's authorization."
                   .formatted(path, code),
               cause);
-      case QUOTAEXCEEDED, NOCHILDRENFOREPHEMERALS, BADARGUMENTS, UNIMPLEMENTED ->
+      case QUOTAEXCEEDED,
+          NOCHILDRENFOREPHEMERALS,
+          EPHEMERALONLOCALSESSION,
+          BADARGUMENTS,
+          UNIMPLEMENTED ->
           new LockConfigurationException(
               "ZooKeeper cannot keep a lock at %s (%s). Give the locks a namespace or chroot of their own."
                   .formatted(path, code),
