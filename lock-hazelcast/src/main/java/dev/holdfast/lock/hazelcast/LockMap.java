@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.hazelcast.cluster.Member;
 import com.hazelcast.core.EntryView;
 import com.hazelcast.core.IndeterminateOperationStateException;
 import com.hazelcast.map.IMap;
@@ -79,9 +80,15 @@ final class LockMap {
     }
     long left = entry.getExpirationTime() - memberTime(key);
     if (left > 0) {
-      lendBeatExactly(key, ticket, left);
+      // Another member's seconds begin at other moments, so it may round down by one more.
+      lendBeatExactly(key, ticket, shareMember(key, beatKey(key, ticket)) ? left : left + ROUNDING);
     }
     return left > 0;
+  }
+
+  private boolean shareMember(String key, String otherKey) {
+    Member owner = partitions.getPartition(key).getOwner();
+    return owner != null && owner.equals(partitions.getPartition(otherKey).getOwner());
   }
 
   private void lendBeatExactly(String key, Ticket ticket, long life) {

@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import com.hazelcast.cluster.Member;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.NetworkConfig;
 import com.hazelcast.config.SplitBrainProtectionConfig;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
+import com.hazelcast.partition.PartitionService;
 import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockUnavailableException;
@@ -157,6 +160,32 @@ class ClusterFaultsTest {
       assertThatThrownBy(store.claim(spec, new Hints()).attempt(false)::join)
           .hasMessageContaining("may not have reached a backup");
       network.heal();
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void aBeatLentOnAnotherMemberAllowsForThatMembersRounding() {
+    try (HazelcastCluster cluster = HazelcastCluster.start(2, ClusterFaultsTest::small)) {
+      PartitionService partitions = cluster.member(0).getPartitionService();
+      IMap<Object, Object> entries = cluster.member(0).getMap(LockMap.NAME);
+      LockMap map = new LockMap(entries, partitions);
+      String key = "lock/lock:" + nameOwnedBy(cluster.member(0));
+      await().atMost(PATIENCE).until(partitions::isClusterSafe);
+      Member owner = partitions.getPartition(key).getOwner();
+      String id =
+          IntStream.range(0, 1_000)
+              .mapToObj(i -> "a.1/" + i)
+              .filter(i -> !owner.equals(partitions.getPartition("beat/" + i + " " + key).getOwner()))
+              .findFirst()
+              .orElseThrow();
+      Ticket holder = new Ticket(id, Access.EXCLUSIVE, 60_000, 0, "1@elsewhere");
+      map.swap(key, Roster.EMPTY, Roster.lone(holder));
+      long end = entries.getEntryView(key).getExpirationTime();
+
+      assertThat(map.lendBeatUntilExpiry(key, holder)).isTrue();
+
+      assertThat(map.beatEnd(key, holder).orElseThrow()).isGreaterThanOrEqualTo(end + 1_000);
     }
   }
 
