@@ -41,6 +41,9 @@ final class HazelcastClaim implements Claim {
   /** The roster that this claim put on a free name, until it is known to have changed. */
   private @Nullable Roster lone;
 
+  /** Whether a backup may still have the lone roster, which would expire in spite of the beat. */
+  private boolean backupMayBeLone;
+
   private boolean hasBeat;
   private volatile boolean isWaiting;
   private boolean wasGranted;
@@ -119,6 +122,7 @@ final class HazelcastClaim implements Claim {
     Roster roster = entry.swap(Roster.EMPTY, first);
     if (roster.equals(first)) {
       lone = first;
+      backupMayBeLone = true;
       return granted();
     }
     long beat = 0;
@@ -205,10 +209,16 @@ final class HazelcastClaim implements Claim {
   private synchronized boolean renewNow() {
     Roster roster = entry.read();
     lone = null;
-    while (roster.isLone() && roster.has(ticket.id())) {
-      hasBeat = true;
-      entry.map().startBeat(entry.key(), ticket, ticket.timeToLive());
-      roster = entry.swap(roster, roster.anchored());
+    while ((backupMayBeLone || roster.isLone()) && roster.has(ticket.id())) {
+      if (roster.isLone()) {
+        hasBeat = true;
+        entry.map().startBeat(entry.key(), ticket, ticket.timeToLive());
+      }
+      if (entry.map().replace(entry.key(), roster, roster.anchored())) {
+        backupMayBeLone = false;
+        break;
+      }
+      roster = entry.read();
     }
     return roster.has(ticket.id()) && extendBeat(ticket.timeToLive());
   }

@@ -52,11 +52,12 @@ final class LockMap {
       Object found = backedUp(() -> map.putIfAbsent(key, next.text(), life, MILLISECONDS));
       return found == null ? next : Roster.parse(found);
     }
-    boolean swapped =
-        next.isEmpty()
-            ? remove(key, expected)
-            : backedUp(() -> map.replace(key, expected.text(), next.text()));
+    boolean swapped = next.isEmpty() ? remove(key, expected) : replace(key, expected, next);
     return swapped ? next : read(key);
+  }
+
+  boolean replace(String key, Roster expected, Roster next) {
+    return backedUp(() -> map.replace(key, expected.text(), next.text()));
   }
 
   boolean remove(String key, Roster expected) {

@@ -221,6 +221,20 @@ class HazelcastStoreTest {
     assertThat(store.holders().join()).extracting(Holder::name).containsExactly(mine.name());
   }
 
+  @Test
+  @Execution(CONCURRENT)
+  void theFirstRenewalWritesAgainAnAnchorThatMayHaveMissedTheBackup() {
+    Claim holder = hold(store, EXCLUSIVE, ofMinutes(1));
+    RosterEntry entry = store.entry(name);
+    assertThat(entry.anchor(entry.read()).isLone()).isFalse();
+    long version = map().getEntryView(key()).getVersion();
+
+    assertThat(holder.renew(ofMinutes(1)).join()).isEqualTo(ofMinutes(1));
+    assertThat(holder.renew(ofMinutes(1)).join()).isEqualTo(ofMinutes(1));
+
+    assertThat(map().getEntryView(key()).getVersion()).isEqualTo(version + 1);
+  }
+
   private HazelcastStore open(HazelcastInstance instance, Duration skew) {
     Settings settings = Settings.parse("timeout=30s&namespace=" + name + ":");
     InstantSource clock = InstantSource.offset(InstantSource.system(), skew);
