@@ -149,10 +149,11 @@ final class LockMap {
     String marker = tick + " " + caller;
     while (true) {
       Object found = backedUp(() -> map.putIfAbsent(key, marker));
-      if (found == null || found.equals(marker)) {
+      if (found == null) {
         return true;
       }
-      if (found.toString().split(" ", 2)[0].compareTo(tick) >= 0) {
+      // This caller's own marker is written again, since its first write may have missed the backup.
+      if (!found.equals(marker) && found.toString().split(" ", 2)[0].compareTo(tick) >= 0) {
         return false;
       }
       if (backedUp(() -> map.replace(key, found, marker))) {

@@ -235,6 +235,19 @@ class HazelcastStoreTest {
     assertThat(map().getEntryView(key()).getVersion()).isEqualTo(version + 1);
   }
 
+  @Test
+  @Execution(CONCURRENT)
+  void aRepeatedAdvanceWritesAgainAMarkerThatMayHaveMissedTheBackup() {
+    assertThat(store.advance("job", "001", "me").join()).isTrue();
+    Object marker = entries().get(0);
+    long version = map().getEntryView(marker).getVersion();
+
+    assertThat(store.advance("job", "001", "me").join()).isTrue();
+    assertThat(store.advance("job", "001", "other").join()).isFalse();
+
+    assertThat(map().getEntryView(marker).getVersion()).isEqualTo(version + 1);
+  }
+
   private HazelcastStore open(HazelcastInstance instance, Duration skew) {
     Settings settings = Settings.parse("timeout=30s&namespace=" + name + ":");
     InstantSource clock = InstantSource.offset(InstantSource.system(), skew);
