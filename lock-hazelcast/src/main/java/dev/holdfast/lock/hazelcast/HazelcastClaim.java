@@ -2,8 +2,11 @@ package dev.holdfast.lock.hazelcast;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.hazelcast.client.HazelcastClientNotActiveException;
 import com.hazelcast.client.HazelcastClientOfflineException;
 import com.hazelcast.cluster.Member;
+import com.hazelcast.core.HazelcastInstanceNotActiveException;
+import com.hazelcast.splitbrainprotection.SplitBrainProtectionException;
 import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.core.spi.Answer;
 import dev.holdfast.lock.core.spi.Claim;
@@ -102,12 +105,22 @@ final class HazelcastClaim implements Claim {
     } catch (LockConfigurationException | CancellationException e) {
       throw e;
     } catch (RuntimeException e) {
-      // A client that is offline has sent nothing.
-      boolean unsent = e instanceof HazelcastClientOfflineException;
+      boolean unsent = leavesNothingToRelease(e);
       isInStore = wasInStore || hasBeat || !unsent;
       attemptMayLand |= !unsent;
       throw e;
     }
+  }
+
+  /**
+   * An offline client sends nothing, a protected minority runs nothing, and an instance that has
+   * been shut down can release nothing. All fail at once, so their releases would soon pile up.
+   */
+  private static boolean leavesNothingToRelease(RuntimeException failure) {
+    return failure instanceof HazelcastClientOfflineException
+        || failure instanceof SplitBrainProtectionException
+        || failure instanceof HazelcastClientNotActiveException
+        || failure instanceof HazelcastInstanceNotActiveException;
   }
 
   private void requireWanted() {

@@ -19,7 +19,9 @@ import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.core.spi.Access;
+import dev.holdfast.lock.core.spi.Claim;
 import dev.holdfast.lock.core.spi.ClaimSpec;
+import dev.holdfast.lock.core.spi.Release;
 import dev.holdfast.lock.spi.Settings;
 import dev.holdfast.lock.testkit.Direction;
 import dev.holdfast.lock.testkit.FaultProxy;
@@ -87,6 +89,11 @@ class ClusterFaultsTest {
                       .addMapConfig(new MapConfig("holdfast").setSplitBrainProtectionName("most"));
                 });
         LockFactory minority = HazelcastLocks.over(cluster.member(2), "lease=3s&timeout=4s");
+        HazelcastStore minorityStore =
+            new HazelcastStore(
+                Connection.over(cluster.member(2)),
+                Settings.parse(OPTIONS),
+                InstantSource.system());
         LockFactory majority = HazelcastLocks.over(cluster.member(0), OPTIONS)) {
       String name = nameOwnedBy(cluster.member(2));
       Lease cutOff = minority.get(name).acquire(PATIENCE);
@@ -103,6 +110,12 @@ class ClusterFaultsTest {
       assertThatThrownBy(() -> minority.get("free").tryAcquire(Duration.ZERO))
           .isInstanceOf(LockUnavailableException.class)
           .hasMessageContaining("Split brain protection");
+      Claim refused =
+          minorityStore.claim(
+              new ClaimSpec("free", "a.", 1, Access.EXCLUSIVE, false, PATIENCE, null), new Hints());
+      assertThatThrownBy(refused.attempt(false)::join)
+          .hasMessageContaining("Split brain protection");
+      assertThat(refused.release()).isCompletedWithValue(Release.ABSENT);
     }
   }
 

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import com.hazelcast.client.HazelcastClientNotActiveException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import dev.holdfast.lock.Holder;
@@ -246,6 +247,19 @@ class HazelcastStoreTest {
     assertThat(store.advance("job", "001", "other").join()).isFalse();
 
     assertThat(map().getEntryView(marker).getVersion()).isEqualTo(version + 1);
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void anAttemptOnAClientThatWasShutDownLeavesNothingToRelease() {
+    HazelcastInstance stopped = cluster.newClient();
+    Claim claim = claim(open(stopped, Duration.ZERO), EXCLUSIVE, ofMinutes(1));
+    stopped.shutdown();
+
+    assertThatThrownBy(claim.attempt(false)::join)
+        .hasCauseInstanceOf(HazelcastClientNotActiveException.class);
+
+    assertThat(claim.release()).isCompletedWithValue(Release.ABSENT);
   }
 
   private HazelcastStore open(HazelcastInstance instance, Duration skew) {
