@@ -152,7 +152,8 @@ final class LockMap {
       if (found == null) {
         return true;
       }
-      // This caller's own marker is written again, since its first write may have missed the backup.
+      // This caller's own marker is written again, since its first write may have missed the
+      // backup.
       if (!found.equals(marker) && found.toString().split(" ", 2)[0].compareTo(tick) >= 0) {
         return false;
       }

@@ -189,7 +189,8 @@ class ClusterFaultsTest {
       String id =
           IntStream.range(0, 1_000)
               .mapToObj(i -> "a.1/" + i)
-              .filter(i -> !owner.equals(partitions.getPartition("beat/" + i + " " + key).getOwner()))
+              .filter(
+                  i -> !owner.equals(partitions.getPartition("beat/" + i + " " + key).getOwner()))
               .findFirst()
               .orElseThrow();
       Ticket holder = new Ticket(id, Access.EXCLUSIVE, 60_000, 0, "1@elsewhere");
