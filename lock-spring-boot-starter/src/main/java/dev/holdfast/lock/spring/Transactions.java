@@ -174,17 +174,20 @@ final class Transactions
     private final List<String> names;
     private final Lease lease;
     private final Runnable release;
+    private final boolean skippedIsolationCheck;
 
     Hold(LockedCall call, Lease lease, Runnable release) {
       this.method = call.method;
       this.names = call.names;
       this.lease = lease;
       this.release = release;
+      this.skippedIsolationCheck =
+          method.declaration.annotation().allowStaleSnapshot()
+              || (managers.get() > 1 && suspendsCaller(method, call.invocation));
     }
 
     boolean mayBeStale(List<String> asked) {
-      return method.declaration.annotation().allowStaleSnapshot()
-          && !Collections.disjoint(names, asked);
+      return skippedIsolationCheck && !Collections.disjoint(names, asked);
     }
 
     @Override

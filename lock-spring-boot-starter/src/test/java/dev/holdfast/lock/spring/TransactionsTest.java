@@ -265,6 +265,26 @@ class TransactionsTest {
   }
 
   @Test
+  void aLockKeptAfterANewTransactionDoesNotExcuseTheCallersSnapshot() {
+    try (TestApp two =
+        TestApp.of(Database.class, SecondDatabase.class, Enabled.class, Stock.class)) {
+      Stock guarded = two.bean(Stock.class);
+      TransactionTemplate strict =
+          new TransactionTemplate(
+              two.context.getBean("transactionManager", PlatformTransactionManager.class));
+      strict.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
+      strict.executeWithoutResult(
+          status -> {
+            guarded.deductApart();
+            assertThatThrownBy(() -> guarded.under(guarded::unlocked))
+                .isInstanceOf(LockConfigurationException.class)
+                .hasMessageContaining("READ COMMITTED");
+          });
+      assertThat(two.held()).isEmpty();
+    }
+  }
+
+  @Test
   void theLockIsTakenBeforeTheTransactionBeginsWhateverItsOrder() {
     try (TestApp early = TestApp.of(Database.class, EnabledEarly.class, Stock.class)) {
       List<List<String>> seen = new ArrayList<>();
