@@ -61,7 +61,17 @@ final class ProxyEnds implements BeanPostProcessor {
     if (locked.stream().anyMatch(method -> method.kind.isReactive())) {
       proxy.addAdvisor(advisor(method -> method.kind.isReactive(), ReactiveCall::guardBody));
     }
+    if (locked.stream().anyMatch(method -> !method.kind.isReactive())) {
+      proxy.addAdvisor(advisor(method -> !method.kind.isReactive(), ProxyEnds::guardBody));
+    }
     return bean;
+  }
+
+  /** Advice inside the lock can outlast it: by waiting for a connection, or by retrying. */
+  private static @Nullable Object guardBody(LockedMethod method, MethodInvocation invocation)
+      throws Throwable {
+    CurrentLease.find().ifPresent(method::requireValid);
+    return invocation.proceed();
   }
 
   private Advisor advisor(Predicate<LockedMethod> applies, Around around) {

@@ -308,6 +308,22 @@ class TransactionsTest {
   }
 
   @Test
+  void aLossWhileTheTransactionBeginsKeepsTheBodyFromRunning() {
+    app.bean(DataSourceTransactionManager.class)
+        .addListener(
+            new TransactionExecutionListener() {
+              @Override
+              public void beforeBegin(TransactionExecution transaction) {
+                outlive(CurrentLease.get());
+              }
+            });
+    List<Lease> ranUnder = new ArrayList<>();
+    assertThatThrownBy(() -> stock.deductBriefly(ranUnder::add))
+        .isInstanceOf(LockLostException.class);
+    assertThat(ranUnder).isEmpty();
+  }
+
+  @Test
   void aLossVetoesTheMethodsOwnTransaction() {
     assertVetoed(() -> stock.deductBriefly(TestApp::outlive));
   }
