@@ -48,6 +48,11 @@ class StoreChoiceTest {
   static ClassLoader without(String backend) {
     return new ClassLoader(StoreChoiceTest.class.getClassLoader()) {
       @Override
+      public URL getResource(String name) {
+        return resources(name).findFirst().orElse(null);
+      }
+
+      @Override
       public Enumeration<URL> getResources(String name) throws IOException {
         return Collections.enumeration(
             Collections.list(super.getResources(name)).stream()
