@@ -127,6 +127,10 @@ class LockRegistryTest {
             });
   }
 
+  /** Uses nothing of the outer class, which would start a server in a JVM that is then killed. */
+  public static final class Candidate {
+    private Candidate() {}
+
   static LockRegistryLeaderInitiator stand(LockFactory locks, String role) {
     LockRegistryLeaderInitiator initiator =
         new LockRegistryLeaderInitiator(
@@ -136,9 +140,6 @@ class LockRegistryTest {
     initiator.start();
     return initiator;
   }
-
-  public static final class Candidate {
-    private Candidate() {}
 
     public static void main(String[] arguments) throws Exception {
       LockRegistryLeaderInitiator initiator = stand(LockFactory.open(arguments[0]), "killed");
@@ -156,7 +157,7 @@ class LockRegistryTest {
     try (ChildJvm leader = ChildJvm.start(Candidate.class, url);
         LockFactory locks = LockFactory.open(url)) {
       assertThat(leader.readLine()).isEqualTo("leading");
-      LockRegistryLeaderInitiator follower = stand(locks, "killed");
+      LockRegistryLeaderInitiator follower = Candidate.stand(locks, "killed");
       try {
         await().during(Duration.ofMillis(2500)).until(() -> !follower.getContext().isLeader());
         leader.kill();
@@ -172,7 +173,7 @@ class LockRegistryTest {
     String url = redis.url() + "?lease=2s&timeout=20s&namespace=revoked:";
     try (LockFactory locks = LockFactory.open(url);
         LockFactory rival = LockFactory.open(url)) {
-      LockRegistryLeaderInitiator leader = stand(locks, "role");
+      LockRegistryLeaderInitiator leader = Candidate.stand(locks, "role");
       try {
         eventually(leader.getContext()::isLeader);
         Holder grant = rival.holders().get(0);
