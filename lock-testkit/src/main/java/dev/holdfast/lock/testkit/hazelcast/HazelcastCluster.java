@@ -139,12 +139,10 @@ public final class HazelcastCluster implements AutoCloseable {
    */
   public void isolate(int index) {
     HazelcastInstance alone = member(index);
-    for (HazelcastInstance other : members) {
-      if (other != alone) {
-        suspect(alone, other);
-        suspect(other, alone);
-      }
-    }
+    List<HazelcastInstance> rest = members.stream().filter(other -> other != alone).toList();
+    // The rest go first: while they still heed a master, it would remove them from each other.
+    rest.forEach(other -> suspect(other, alone));
+    rest.forEach(other -> suspect(alone, other));
   }
 
   private static void suspect(HazelcastInstance observer, HazelcastInstance suspect) {
