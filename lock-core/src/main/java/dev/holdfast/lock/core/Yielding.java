@@ -16,12 +16,16 @@ import java.util.concurrent.CompletableFuture;
  */
 final class Yielding {
   private static final long LONGEST_ALONE = 150_000;
-  private static final int MOST_IN_A_CROWD = 8;
+  private static final int MOST_IN_A_CROWD = 24;
   private static final long TOO_SLOW = 1_500_000;
   private static final long REST = MILLISECONDS.toNanos(50);
-  private static final int FULL_SCORE = 128;
 
-  private static int score = FULL_SCORE;
+  /** A low start keeps failed trials cheap, and a high top lets one GC pause go by. */
+  private static final int FIRST_SCORE = 128;
+
+  private static final int FULL_SCORE = 4_096;
+
+  private static int score = FIRST_SCORE;
   private static volatile long restUntil = System.nanoTime();
 
   private Yielding() {}
@@ -44,10 +48,10 @@ final class Yielding {
     int next =
         future.isDone() && spent < TOO_SLOW
             ? Math.min(score + 1, FULL_SCORE)
-            : score - (alone ? 8 : 1);
+            : score - (alone ? Math.max(8, score / 4) : 1);
     if (next < 0) {
       restUntil = start + spent + REST;
-      next = FULL_SCORE;
+      next = FIRST_SCORE;
     }
     score = next;
   }

@@ -14,7 +14,7 @@ import java.util.Queue;
  * sleeping thread costs about as much as a round trip on loopback.
  */
 final class Outbox {
-  private static final int SLICE = 8;
+  private static final int SLICE = 16;
   private static final long LONGEST_LINGER = 10_000;
 
   record Reply(Operation operation, Object value) {}

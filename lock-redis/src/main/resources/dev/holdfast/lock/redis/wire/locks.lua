@@ -224,24 +224,33 @@ end
 -- Returns whether any of Redisson's waiters heard. Its read-write lock has a channel of its own,
 -- used where the namespace is empty, which is where the counter's key starts with the byte 255.
 local function wakeRedisson(key)
-  local tagged = string.find(key, '{', 1, true) and key or '{' .. key .. '}'
+  local open, close = '{', '}'
+  if string.find(key, '{', 1, true) then
+    open, close = '', ''
+  end
   -- This fails for a name whose channel is in another slot, which Redisson cannot lock anyway.
-  local plain = redis.pcall(ARGV[1], CHANNEL .. tagged, '0')
+  local plain = redis.pcall(ARGV[1], CHANNEL .. open .. key .. close, '0')
   local readWrite = (not hasHelpers or string.byte(KEYS[1]) == 255)
-      and redis.pcall(ARGV[1], 'redisson_rwlock:' .. tagged, '1')
+      and redis.pcall(ARGV[1], 'redisson_rwlock:' .. open .. key .. close, '1')
   return (tonumber(plain) or 0) + (tonumber(readWrite) or 0) > 0
 end
 
 -- Operations ------------------------------------------------------------------------------------
 
+-- The grants of a batch are mostly alike, so their texts are built once.
+local lastMode, lastTtl, modeField, value
+
 local function grant(key, claim, ttl, mode, heldAs)
   local number = raiseNumber(micros, 1)
-  local value = mode .. ' ' .. nowText .. ' ' .. ttl .. ' ' .. ARGV[2]
+  if mode ~= lastMode or ttl ~= lastTtl then
+    lastMode, lastTtl = mode, ttl
+    modeField, value = 'holdfast:' .. mode, mode .. ' ' .. nowText .. ' ' .. ttl .. ' ' .. ARGV[2]
+  end
   if heldAs then
     call('hset', key, claim, value)
     call('pexpire', key, ttl, 'gt')
   else
-    call('hset', key, 'mode', 'holdfast:' .. mode, claim, value)
+    call('hset', key, 'mode', modeField, claim, value)
     call('pexpire', key, ttl)
   end
   return number
