@@ -131,15 +131,15 @@ class LockRegistryTest {
   public static final class Candidate {
     private Candidate() {}
 
-  static LockRegistryLeaderInitiator stand(LockFactory locks, String role) {
-    LockRegistryLeaderInitiator initiator =
-        new LockRegistryLeaderInitiator(
-            new HoldfastLockRegistry(locks),
-            new DefaultCandidate(UUID.randomUUID().toString(), role));
-    initiator.setHeartBeatMillis(50);
-    initiator.start();
-    return initiator;
-  }
+    static LockRegistryLeaderInitiator stand(LockFactory locks, String role) {
+      LockRegistryLeaderInitiator initiator =
+          new LockRegistryLeaderInitiator(
+              new HoldfastLockRegistry(locks),
+              new DefaultCandidate(UUID.randomUUID().toString(), role));
+      initiator.setHeartBeatMillis(50);
+      initiator.start();
+      return initiator;
+    }
 
     public static void main(String[] arguments) throws Exception {
       LockRegistryLeaderInitiator initiator = stand(LockFactory.open(arguments[0]), "killed");
