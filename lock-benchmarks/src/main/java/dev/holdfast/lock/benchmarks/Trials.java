@@ -70,7 +70,12 @@ final class Trials {
     CompletableFuture<Void> watchdog = killNewProcessesAfter(limit);
     try {
       warmUpServer(row.backend(), venue);
-      Runner runner = new Runner(options(row, contender, venue).result("" + json).build());
+      Runner runner =
+          new Runner(
+              options(row, contender, venue)
+                  .resultFormat(ResultFormatType.JSON)
+                  .result("" + json)
+                  .build());
       if (runner.run().isEmpty()) {
         throw new RunnerException("its JVM ended early");
       }
@@ -139,7 +144,6 @@ final class Trials {
             .addProfiler(Readings.class)
             .addProfiler(GCProfiler.class)
             .shouldFailOnError(true)
-            .resultFormat(ResultFormatType.JSON)
             .output(log(row, contender).toString());
     settings
         .profilers()
