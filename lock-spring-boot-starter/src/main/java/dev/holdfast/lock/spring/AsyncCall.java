@@ -3,6 +3,7 @@ package dev.holdfast.lock.spring;
 import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.LockLostException;
 import io.micrometer.observation.Observation;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,27 +28,33 @@ final class AsyncCall extends LockedCall {
       Firing firing,
       @Nullable Observation parent) {
     super(services, method, invocation, firing, parent);
-    boolean joinsTransaction = services.transactions.joinsThreadTransaction(this);
+    List<ThreadTransaction> joined = services.transactions.joinedOnThread(this);
     observation.waiting();
-    request = request();
+    request =
+        request(!joined.isEmpty() || TransactionSynchronizationManager.isActualTransactionActive());
     services.inFlight.begin();
-    if (joinsTransaction && !request.isCompletedExceptionally()) {
-      keep();
-      services.transactions.holdUntilEnd(
-          this,
-          lease(),
-          () -> {
-            if (keepers.decrementAndGet() == 0) {
-              lease().close();
-            }
-          });
+    if (!request.isCompletedExceptionally()) {
+      joined.forEach(this::holdUntilEnd);
     }
   }
 
+  private void holdUntilEnd(ThreadTransaction transaction) {
+    keep();
+    services.transactions.holdUntilEnd(
+        transaction,
+        this,
+        lease(),
+        () -> {
+          if (keepers.decrementAndGet() == 0) {
+            lease().close();
+          }
+        });
+  }
+
   /** A caller's transaction is bound to its thread, so the body must start on that thread. */
-  private CompletableFuture<Lease> request() {
+  private CompletableFuture<Lease> request(boolean inTransaction) {
     try {
-      return TransactionSynchronizationManager.isActualTransactionActive()
+      return inTransaction
           ? CompletableFuture.completedFuture(lock.acquire(method.waitTime))
           : lock.acquireAsync(method.waitTime);
     } catch (InterruptedException e) {

@@ -3,6 +3,7 @@ package dev.holdfast.lock.spring;
 import dev.holdfast.lock.Guarded;
 import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.LockTimeoutException;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -13,7 +14,7 @@ import org.springframework.util.ReflectionUtils;
 
 /** A call whose hold belongs to the calling thread, and so is reentrant. */
 final class BlockingCall extends LockedCall implements Guarded<@Nullable Object, RuntimeException> {
-  private boolean joinsTransaction;
+  private List<ThreadTransaction> joined = List.of();
 
   /** Tells this call's own timeout or interrupt from one that the body throws. */
   private boolean entered;
@@ -23,7 +24,7 @@ final class BlockingCall extends LockedCall implements Guarded<@Nullable Object,
   }
 
   @Nullable Object call() throws Throwable {
-    joinsTransaction = services.transactions.joinsThreadTransaction(this);
+    joined = services.transactions.joinedOnThread(this);
     try {
       return guard();
     } catch (LockTimeoutException e) {
@@ -60,9 +61,9 @@ final class BlockingCall extends LockedCall implements Guarded<@Nullable Object,
   public @Nullable Object run(Lease lease) {
     entered = true;
     observation.holding();
-    if (joinsTransaction) {
+    for (ThreadTransaction transaction : joined) {
       lock.lock();
-      services.transactions.holdUntilEnd(this, lease, lock::unlock);
+      services.transactions.holdUntilEnd(transaction, this, lease, lock::unlock);
     }
     try {
       if (firing.tick() != null && !awaitTick()) {

@@ -23,6 +23,7 @@ import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
+import org.springframework.transaction.support.ResourceTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
@@ -64,6 +65,9 @@ final class Transactions
       List<TransactionExecutionListener> listeners =
           new ArrayList<>(manager.getTransactionExecutionListeners());
       listeners.add(this);
+      if (bean instanceof ResourceTransactionManager resources) {
+        listeners.add(EnclosingTransaction.listenerFor(resources));
+      }
       manager.setTransactionExecutionListeners(listeners);
     }
     return bean;
@@ -82,21 +86,33 @@ final class Transactions
     }
   }
 
-  /** As {@link #joins}, for the transaction that is bound to this thread, if there is one. */
-  boolean joinsThreadTransaction(LockedCall call) {
-    return TransactionSynchronizationManager.isActualTransactionActive()
-        && TransactionSynchronizationManager.isSynchronizationActive()
-        && joins(
-            call.method,
-            call.invocation,
-            () ->
-                wasLockedFirst(call) ? TransactionDefinition.ISOLATION_DEFAULT : threadIsolation());
+  /** Returns those of this thread's transactions that it {@link #joins}: all or none. */
+  List<ThreadTransaction> joinedOnThread(LockedCall call) {
+    List<ThreadTransaction> open = ThreadTransaction.open();
+    return open.isEmpty() || joins(call.method, call.invocation, () -> isolation(call, open))
+        ? open
+        : List.of();
   }
 
-  /** A lock that this thread took before the transaction began is older than any snapshot. */
-  private static boolean wasLockedFirst(LockedCall call) {
+  private static int isolation(LockedCall call, List<ThreadTransaction> open) {
+    return wasLockedFirst(call, open)
+        ? TransactionDefinition.ISOLATION_DEFAULT
+        : open.stream().mapToInt(Transactions::isolation).max().orElseThrow();
+  }
+
+  private static int isolation(ThreadTransaction transaction) {
+    Integer declared = transaction.declaredIsolation();
+    if (declared != null) {
+      return declared;
+    }
+    return HAS_JDBC ? JdbcIsolation.ofBoundConnections() : TransactionDefinition.ISOLATION_DEFAULT;
+  }
+
+  /** A lock that this thread took before the transactions began is older than any snapshot. */
+  private static boolean wasLockedFirst(LockedCall call, List<ThreadTransaction> open) {
     return call.lock.currentLease().isPresent()
-        && TransactionSynchronizationManager.getSynchronizations().stream()
+        && open.stream()
+            .flatMap(transaction -> transaction.synchronizations().stream())
             .noneMatch(each -> each instanceof Hold hold && hold.mayBeStale(call.names));
   }
 
@@ -146,17 +162,9 @@ final class Transactions
                     || propagation == TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
   }
 
-  private static int threadIsolation() {
-    Integer declared = TransactionSynchronizationManager.getCurrentTransactionIsolationLevel();
-    if (declared != null) {
-      return declared;
-    }
-    return HAS_JDBC ? JdbcIsolation.ofBoundConnections() : TransactionDefinition.ISOLATION_DEFAULT;
-  }
-
-  /** Runs the release once this thread's transaction has ended. */
-  void holdUntilEnd(LockedCall call, Lease lease, Runnable release) {
-    TransactionSynchronizationManager.registerSynchronization(new Hold(call, lease, release));
+  /** Runs the release once the transaction has ended. */
+  void holdUntilEnd(ThreadTransaction transaction, LockedCall call, Lease lease, Runnable release) {
+    transaction.register(new Hold(call, lease, release));
     inFlight.begin();
   }
 

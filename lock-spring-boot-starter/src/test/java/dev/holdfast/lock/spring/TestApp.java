@@ -1,5 +1,6 @@
 package dev.holdfast.lock.spring;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.holdfast.lock.Holder;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.test.util.TestPropertyValues;
@@ -77,6 +79,17 @@ public final class TestApp implements AutoCloseable {
     return other.get(name).acquireAsync(LONG).join();
   }
 
+  /** Takes a name from its holder. Unlike a short lease, this cannot strike too early. */
+  public void revoke(String name) {
+    assertThat(other.get(name).holders()).singleElement().matches(other::forceRelease);
+  }
+
+  /** As {@link #revoke(String)}, and waits until the holder knows. */
+  public void revoke(String name, Lease lease) {
+    revoke(name);
+    outlive(lease);
+  }
+
   public static void eventually(Callable<Boolean> condition) {
     await()
         .pollInSameThread()
@@ -86,7 +99,7 @@ public final class TestApp implements AutoCloseable {
         .until(condition);
   }
 
-  /** Lets a fixed lease run out. */
+  /** Waits for a lease to be lost. */
   public static void outlive(Lease lease) {
     eventually(() -> !lease.isValid());
   }
@@ -104,7 +117,7 @@ public final class TestApp implements AutoCloseable {
   }
 
   /** Runs the work on this many threads at once, and fails if any of them does. */
-  public static void race(int threads, java.util.function.IntConsumer work) {
+  public static void race(int threads, IntConsumer work) {
     CompletableFuture<Void> go = new CompletableFuture<>();
     List<CompletableFuture<Void>> runs =
         IntStream.range(0, threads)
