@@ -71,6 +71,12 @@ public final class DistributedLockAutoConfiguration {
     return new ProxyEnds(services.methods);
   }
 
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static ShutdownOrder holdfastShutdownOrder(ConfigurableListableBeanFactory beans) {
+    return new ShutdownOrder(beans);
+  }
+
   /** Boot does this too, but not under {@code spring.aop.auto=false} or for JDK proxies. */
   static final class AutoProxying implements ImportBeanDefinitionRegistrar {
     @Override

@@ -1,15 +1,12 @@
 package dev.holdfast.lock.spring;
 
 import dev.holdfast.lock.LockConfigurationException;
-import dev.holdfast.lock.LockFactory;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -72,7 +69,6 @@ final class StartupChecks
             methods.forEach(method -> requireProxied(bean, method.declaration));
           }
         });
-    closeFactoryLast();
   }
 
   /** A lazy or scoped bean has no instance yet, but its declared type shows most mistakes. */
@@ -139,17 +135,5 @@ final class StartupChecks
   private static LockConfigurationException uninterceptable(
       Declaration declaration, String reason, String advice) {
     return declaration.refusal("no proxy can intercept it, because " + reason + ". " + advice);
-  }
-
-  /**
-   * Such beans, and executors that drain their queues, may still take locks as they are destroyed.
-   */
-  private void closeFactoryLast() {
-    for (String factory : beans.getBeanNamesForType(LockFactory.class, false, false)) {
-      Stream.concat(
-              built.keySet().stream(),
-              Arrays.stream(beans.getBeanNamesForType(Executor.class, false, false)))
-          .forEach(user -> beans.registerDependentBean(factory, user));
-    }
   }
 }

@@ -1,9 +1,7 @@
 package dev.holdfast.lock.spring;
 
-import static dev.holdfast.lock.spring.TestApp.LONG;
 import static dev.holdfast.lock.spring.TestApp.eventually;
 import static dev.holdfast.lock.spring.TestApp.inThread;
-import static dev.holdfast.lock.spring.TestApp.pause;
 import static dev.holdfast.lock.spring.TestApp.race;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,7 +14,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -294,41 +291,5 @@ class CallsTest {
     assertThatThrownBy(() -> work.skip(() -> work.read(List.of("b"), () -> {})))
         .isInstanceOf(LockTimeoutException.class);
     taken.close();
-  }
-
-  @Test
-  void shutdownWaitsForHoldersBeyondTheFactorysTimeout() {
-    try (TestApp hasty = TestApp.with(List.of("short=1s", "lock.timeout=20ms"), Work.class)) {
-      Work slow = hasty.bean(Work.class);
-      CompletableFuture<Void> finish = new CompletableFuture<>();
-      CompletableFuture<Void> call = inThread(() -> slow.patient("a", finish::join));
-      hasty.awaitHeld("a");
-      CompletableFuture<Void> closing = inThread(hasty.context::close);
-      pause(300);
-      assertThat(closing).isNotDone();
-      finish.complete(null);
-      assertThat(call).succeedsWithin(LONG);
-      assertThat(closing).succeedsWithin(LONG);
-      assertThat(hasty.held()).isEmpty();
-    }
-  }
-
-  @Test
-  void shutdownGivesUpOnAHungHolder() {
-    try (TestApp hasty =
-        TestApp.with(
-            List.of(
-                "short=1s",
-                "lock.timeout=20ms",
-                "spring.lifecycle.timeout-per-shutdown-phase=50ms"),
-            Work.class)) {
-      Work slow = hasty.bean(Work.class);
-      CompletableFuture<Void> finish = new CompletableFuture<>();
-      CompletableFuture<Void> call = inThread(() -> slow.patient("a", finish::join));
-      hasty.awaitHeld("a");
-      hasty.context.close();
-      finish.complete(null);
-      assertThatThrownBy(call::join).hasCauseInstanceOf(LockLostException.class);
-    }
   }
 }

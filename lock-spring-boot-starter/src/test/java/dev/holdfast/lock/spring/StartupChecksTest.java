@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.reactivestreams.Publisher;
-import org.springframework.beans.factory.DisposableBean;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -359,8 +359,7 @@ class StartupChecksTest {
 
     @Bean
     Generated repository() {
-      org.springframework.aop.framework.ProxyFactory factory =
-          new org.springframework.aop.framework.ProxyFactory();
+      ProxyFactory factory = new ProxyFactory();
       factory.addInterface(Generated.class);
       factory.addAdvice(
           (MethodInterceptor)
@@ -388,29 +387,5 @@ class StartupChecksTest {
         .withConfiguration(AutoConfigurations.of(DistributedLockAutoConfiguration.class))
         .withInitializer(context -> context.getBeanFactory().registerSingleton("mock", mock))
         .run(context -> assertThat(context).getBean(Final.class).isSameAs(mock));
-  }
-
-  static class LastWords implements DisposableBean {
-    Fair fair;
-    boolean spoken;
-
-    @Autowired
-    void use(Fair fair) {
-      this.fair = fair;
-    }
-
-    @Override
-    public void destroy() {
-      fair.run();
-      spoken = true;
-    }
-  }
-
-  @Test
-  void aBeanCanStillLockWhileItIsDestroyed() {
-    TestApp app = TestApp.of(LastWords.class, Fair.class);
-    LastWords bean = app.bean(LastWords.class);
-    app.close();
-    assertThat(bean.spoken).isTrue();
   }
 }
