@@ -170,6 +170,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- It would win over the properties and beans whose choice the tests check. -->
+          <excludedEnvironmentVariables>LOCK_URL</excludedEnvironmentVariables>
           <properties>
             <configurationParameters>
               junit.jupiter.execution.parallel.mode.classes.default=concurrent

@@ -3,7 +3,6 @@ package dev.holdfast.lock.spring;
 import static dev.holdfast.lock.spring.TestApp.LONG;
 import static dev.holdfast.lock.spring.TestApp.eventually;
 import static dev.holdfast.lock.spring.TestApp.inThread;
-import static dev.holdfast.lock.spring.TestApp.outlive;
 import static dev.holdfast.lock.spring.TestApp.pause;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -75,11 +74,6 @@ class FuturesTest {
     @DistributedLock("a")
     CompletionStage<String> now(CompletionStage<String> stage) {
       return stage;
-    }
-
-    @DistributedLock(key = "a", leaseTimeString = "1s")
-    CompletableFuture<String> briefly(Supplier<CompletableFuture<String>> body) {
-      return body.get();
     }
 
     @DistributedLock(key = "a", onBusy = OnBusy.SKIP)
@@ -199,21 +193,23 @@ class FuturesTest {
   }
 
   @Test
-  void aLossFailsTheResultOrIsSuppressed() {
+  void aLossFailsTheResultOrIsSuppressed() throws Exception {
     assertThat(
             failureOf(
-                work.briefly(
+                work.patient(
+                    "a",
                     () -> {
                       Lease lease = CurrentLease.get();
-                      return inThread(() -> outlive(lease)).thenApply(done -> "late");
+                      return inThread(() -> app.revoke("a", lease)).thenApply(done -> "late");
                     })))
         .isInstanceOf(LockLostException.class);
     app.awaitHeld();
     Throwable own =
         failureOf(
-            work.briefly(
+            work.patient(
+                "a",
                 () -> {
-                  outlive(CurrentLease.get());
+                  app.revoke("a", CurrentLease.get());
                   throw new IllegalStateException();
                 }));
     assertThat(own).isInstanceOf(IllegalStateException.class);

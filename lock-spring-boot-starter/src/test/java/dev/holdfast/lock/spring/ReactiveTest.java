@@ -83,9 +83,9 @@ class ReactiveTest {
           .flatMap(items -> database.sql("update stock set items = " + (items - 1)).then());
     }
 
-    @DistributedLock(key = "a", leaseTimeString = "300ms")
+    @DistributedLock("a")
     @Transactional
-    Mono<Lease> deductBriefly(Consumer<Lease> then) {
+    Mono<Lease> deductThen(Consumer<Lease> then) {
       return deduct().thenReturn(CurrentLease.get()).doOnNext(then);
     }
 
@@ -111,11 +111,6 @@ class ReactiveTest {
 
     @DistributedLock("a")
     <T> Flux<T> flux(Flux<T> values) {
-      return values;
-    }
-
-    @DistributedLock(key = "a", leaseTimeString = "1s")
-    Flux<Object> briefly(Flux<Object> values) {
       return values;
     }
 
@@ -251,10 +246,17 @@ class ReactiveTest {
 
   @Test
   void aLossStopsTheWork() {
+    AtomicBoolean started = new AtomicBoolean();
     AtomicBoolean stopped = new AtomicBoolean();
-    assertThatThrownBy(
-            () -> work.briefly(Flux.never().doOnCancel(() -> stopped.set(true))).blockLast(LONG))
-        .isInstanceOf(LockLostException.class);
+    Flux<Object> endless =
+        Flux.never().doOnRequest(count -> started.set(true)).doOnCancel(() -> stopped.set(true));
+    CompletableFuture<Void> result = work.flux(endless).then().toFuture();
+    eventually(started::get);
+    app.revoke("a");
+    assertThat(result)
+        .failsWithin(LONG)
+        .withThrowableThat()
+        .withCauseInstanceOf(LockLostException.class);
     eventually(stopped::get);
   }
 
@@ -272,7 +274,7 @@ class ReactiveTest {
 
   @Test
   void aLossVetoesTheMethodsOwnTransaction() {
-    assertThatThrownBy(work.deductBriefly(TestApp::outlive)::block)
+    assertThatThrownBy(work.deductThen(lease -> app.revoke("a", lease))::block)
         .isInstanceOf(LockLostException.class);
     pause(50);
     assertThat(work.items().block(LONG)).isEqualTo(100);
@@ -281,7 +283,9 @@ class ReactiveTest {
   @Test
   void aLossAfterTheMethodEndedVetoesTheCallersTransaction() {
     assertThatThrownBy(
-            caller.transactional(work.deductBriefly(lease -> {}).doOnNext(TestApp::outlive))::block)
+            caller.transactional(
+                    work.deductThen(lease -> {}).doOnNext(lease -> app.revoke("a", lease)))
+                ::block)
         .isInstanceOf(LockLostException.class);
     assertThat(work.items().block(LONG)).isEqualTo(100);
   }

@@ -2,7 +2,6 @@ package dev.holdfast.lock.spring.actuate;
 
 import static dev.holdfast.lock.spring.TestApp.LONG;
 import static dev.holdfast.lock.spring.TestApp.eventually;
-import static dev.holdfast.lock.spring.TestApp.outlive;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -11,7 +10,6 @@ import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockLostException;
 import dev.holdfast.lock.LockTimeoutException;
-import dev.holdfast.lock.spring.CurrentLease;
 import dev.holdfast.lock.spring.DistributedLock;
 import dev.holdfast.lock.spring.TestApp;
 import dev.holdfast.lock.spring.autoconfigure.LockAutoConfiguration;
@@ -88,11 +86,11 @@ class ActuatorTest {
 
   static class Work {
     @DistributedLock(prefix = "order:", key = "#id")
-    void order(long id) {}
+    void order(String id) {}
 
-    @DistributedLock(key = "#id", leaseTimeString = "200ms")
-    void tooSlow(long id) {
-      outlive(CurrentLease.get());
+    @DistributedLock("#id")
+    void loseTheLock(String id, LockFactory locks) {
+      locks.get(id).holders().forEach(locks::forceRelease);
     }
 
     @DistributedLock("traced")
@@ -107,6 +105,8 @@ class ActuatorTest {
   }
 
   static ConfigurableApplicationContext start(String... properties) {
+    // The health test needs a short timeout, within which a cold JVM may not load the client.
+    LockFactory.open(redis.url() + "?timeout=20s").close();
     return new SpringApplicationBuilder(Application.class)
         .web(WebApplicationType.NONE)
         .registerShutdownHook(false)
@@ -132,11 +132,12 @@ class ActuatorTest {
   @Test
   void metersAreTaggedByPrefixOrMethodAndNeverByKey() throws Exception {
     MeterRegistry meters = app.getBean(MeterRegistry.class);
-    work.order(90_001);
-    try (Lease taken = locks.get("order:90002").acquire(LONG)) {
-      assertThatThrownBy(() -> work.order(90_002)).isInstanceOf(LockTimeoutException.class);
+    work.order("customer-1");
+    try (Lease taken = locks.get("order:customer-2").acquire(LONG)) {
+      assertThatThrownBy(() -> work.order("customer-2")).isInstanceOf(LockTimeoutException.class);
     }
-    assertThatThrownBy(() -> work.tooSlow(90_003)).isInstanceOf(LockLostException.class);
+    assertThatThrownBy(() -> work.loseTheLock("customer-3", locks))
+        .isInstanceOf(LockLostException.class);
     await()
         .ignoreExceptions()
         .untilAsserted(
@@ -167,7 +168,7 @@ class ActuatorTest {
               assertThat(
                       meters
                           .get("lock.losses")
-                          .tags("lock", "ActuatorTest.Work.tooSlow")
+                          .tags("lock", "ActuatorTest.Work.loseTheLock")
                           .counter()
                           .count())
                   .isOne();
@@ -181,7 +182,8 @@ class ActuatorTest {
                           .count())
                   .isOne();
             });
-    assertThat(meters.getMeters()).noneMatch(meter -> meter.getId().toString().contains("9000"));
+    assertThat(meters.getMeters())
+        .noneMatch(meter -> meter.getId().toString().contains("customer-"));
   }
 
   @Test

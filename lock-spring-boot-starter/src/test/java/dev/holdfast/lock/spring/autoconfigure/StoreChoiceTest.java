@@ -201,7 +201,7 @@ class StoreChoiceTest {
     ApplicationContextRunner redLock =
         runner
             .withClassLoader(getClass().getClassLoader())
-            .withPropertyValues("lock.lease=1s", "spring.data.redis.url=" + redis.url());
+            .withPropertyValues("lock.lease=3s", "spring.data.redis.url=" + redis.url());
     refused(redLock, "lock-redlock", "lock.url");
     try (RedisServer second = RedisServer.start();
         RedisServer third = RedisServer.start()) {
