@@ -43,8 +43,7 @@ public final class Bank {
         });
   }
 
-  /** Returns what an account has now. */
-  public long balance(String account) {
+  private long balance(String account) {
     return balances.rows().stream()
         .filter(row -> row.startsWith(account + "=") && row.lastIndexOf('=') == account.length())
         .reduce((older, newer) -> newer)

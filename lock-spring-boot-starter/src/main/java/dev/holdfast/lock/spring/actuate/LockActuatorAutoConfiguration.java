@@ -33,7 +33,6 @@ public final class LockActuatorAutoConfiguration {
   @ConditionalOnClass(MeterBinder.class)
   static class Meters {
     @Bean
-    @ConditionalOnMissingBean
     LockMeters lockMeters(LockFactory locks) {
       return new LockMeters(locks);
     }

@@ -18,12 +18,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * counters {@code lock.timeouts} and {@code lock.losses}. They are tagged with the lock's {@link
  * LockOptions#label label} and never with its name, so their number stays bounded.
  */
-public final class LockMeters implements MeterBinder, AutoCloseable {
+final class LockMeters implements MeterBinder, AutoCloseable {
   private final LockFactory locks;
   private final List<LockListener> listeners = new CopyOnWriteArrayList<>();
 
-  /** Makes meters for a factory. Nothing is recorded until they are bound to a registry. */
-  public LockMeters(LockFactory locks) {
+  LockMeters(LockFactory locks) {
     this.locks = locks;
   }
 
