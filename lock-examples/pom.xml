@@ -192,16 +192,9 @@
             </goals>
             <configuration>
               <outputDirectory>${lib}/spring</outputDirectory>
-              <!-- The starter's optional dependencies, and the SLF4J that each backend brings. -->
-              <excludeArtifactIds>
-                spring-integration-core, spring-messaging, spring-boot-health, micrometer-core,
-                HdrHistogram, reactor-core, reactive-streams, slf4j-api
-              </excludeArtifactIds>
+              <!-- Each backend brings it. -->
+              <excludeArtifactIds>slf4j-api</excludeArtifactIds>
               <graphRoots>
-                <graphRoot>
-                  <groupId>dev.holdfast</groupId>
-                  <artifactId>lock-spring-boot-starter</artifactId>
-                </graphRoot>
                 <graphRoot>
                   <groupId>org.springframework.boot</groupId>
                   <artifactId>spring-boot-starter-webmvc</artifactId>
@@ -215,6 +208,18 @@
                   <artifactId>h2</artifactId>
                 </graphRoot>
               </graphRoots>
+            </configuration>
+          </execution>
+          <!-- Not a graph root, which would bring the starter's optional dependencies. -->
+          <execution>
+            <id>starter</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${lib}/spring</outputDirectory>
+              <includeArtifactIds>lock-spring-boot-starter</includeArtifactIds>
             </configuration>
           </execution>
           <execution>
