@@ -53,7 +53,7 @@ abstract class Jobs {
                 locks -> {
                   startTogether(data, 4);
                   new TicketWindow(locks, table(data, "ledger"), "node" + i % 2)
-                      .sellAll(ticket -> work(Duration.ofMillis(10)));
+                      .sellAll(ticket -> takePayment(data));
                   return "sold out";
                 });
 
@@ -62,6 +62,13 @@ abstract class Jobs {
     assertThat(ledger.stream().map(row -> Integer.valueOf(row.split(",", 2)[0])))
         .containsExactlyElementsOf(IntStream.rangeClosed(1, 100).boxed().toList());
     assertThat(ledger.stream().map(row -> row.split(",", 2)[1])).contains("node0", "node1");
+  }
+
+  /** Slow until both nodes have sold, so that the sale outlasts the first turn of a cold one. */
+  private static void takePayment(File data) {
+    long sellers =
+        table(data, "ledger").rows().stream().map(row -> row.split(",", 2)[1]).distinct().count();
+    work(Duration.ofMillis(sellers < 2 ? 200 : 10));
   }
 
   @Test

@@ -104,8 +104,11 @@ class OneJarIT {
   @ParameterizedTest
   @ValueSource(strings = {"redis", "redlock", "zookeeper", "hazelcast"})
   void withNoUrlADistributedBackendWinsOverLocal(String backend) throws Exception {
-    assertThat(Program.java(Map.of(), List.of("local", backend), Choice.class.getName()).finish(0))
-        .isEqualToIgnoringNewLines("lock-" + backend);
+    String output =
+        Program.java(Map.of(), List.of("local", backend), Choice.class.getName()).finish(0);
+
+    // The JVM prints a line of its own where JAVA_TOOL_OPTIONS is set.
+    assertThat(output.lines()).last().isEqualTo("lock-" + backend);
   }
 
   /** Names the backend without opening it, which would connect to its usual port on localhost. */

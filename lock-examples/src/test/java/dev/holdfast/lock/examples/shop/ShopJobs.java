@@ -65,6 +65,9 @@ abstract class ShopJobs {
             "--report.cron=* * * * * *"));
     first.awaitStart();
     second.awaitStart();
+    // A first request loads many classes, which must not count against a test's fixed lease.
+    race(2, (shop, i) -> shop.login("{\"phone\": \"warm-up-" + i + "\"}"));
+    race(2, (shop, i) -> shop.post("/stock/warm-up/deduct"));
     bothUp = Instant.now().getEpochSecond();
   }
 
