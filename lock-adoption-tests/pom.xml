@@ -82,6 +82,7 @@
             <maven.home>${maven.home}</maven.home>
             <maven.repository>${settings.localRepository}</maven.repository>
             <maven.settings>${session.request.userSettingsFile.path}</maven.settings>
+            <maven.global-settings>${session.request.globalSettingsFile.path}</maven.global-settings>
             <!-- Each test starts a JVM, and a cold one must connect within its timeout. -->
             <junit.jupiter.execution.parallel.config.fixed.parallelism>2</junit.jupiter.execution.parallel.config.fixed.parallelism>
           </systemPropertyVariables>

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,9 @@ final class Maven {
           "lock-zookeeper",
           "lock-hazelcast",
           "lock-spring-boot-starter");
+
+  /** Allows for a first build, which downloads plugins and Spring Boot's choice of libraries. */
+  private static final Duration PATIENCE = Duration.ofMinutes(20);
 
   private Maven() {}
 
@@ -65,7 +69,7 @@ final class Maven {
               "MAVEN_OPTS",
               "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC "
                   + System.getenv().getOrDefault("MAVEN_OPTS", ""));
-      Run.of(workspace, environment, command(repository)).succeedsSaying("BUILD SUCCESS");
+      Run.of(workspace, environment, command(repository), PATIENCE).succeedsSaying("BUILD SUCCESS");
     } finally {
       // No tool that cleans up the workspace gets the chance to follow them.
       for (Path link : links) {
@@ -77,10 +81,14 @@ final class Maven {
   private static List<String> command(Path repository) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("maven.home"), "bin", "mvn").toString());
-    command.addAll(List.of("-B", "-Dmaven.repo.local=" + repository, "-Dmaven.test.skip"));
-    String settings = System.getProperty("maven.settings");
-    if (Files.exists(Path.of(settings))) {
-      command.addAll(List.of("--settings", settings));
+    command.addAll(List.of("-B", "--no-transfer-progress"));
+    command.addAll(List.of("-Dmaven.repo.local=" + repository, "-Dmaven.test.skip"));
+    // Either file may name the mirror through which this build gets its libraries.
+    for (String option : List.of("settings", "global-settings")) {
+      String file = System.getProperty("maven." + option, "");
+      if (Files.isRegularFile(Path.of(file))) {
+        command.addAll(List.of("--" + option, file));
+      }
     }
     if (Boolean.getBoolean("maven.offline")) {
       command.add("--offline");

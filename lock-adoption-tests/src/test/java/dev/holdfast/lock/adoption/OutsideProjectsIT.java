@@ -51,6 +51,7 @@ class OutsideProjectsIT {
     for (String backend : BOOT_BACKENDS) {
       project("boot-" + backend).boot("lock-" + backend);
     }
+    project("modular-boot").modularBoot("lock-local");
     project("plain-local").plain("lock-local").withSource("plain/WrongThread.java");
     project("plain-redis").plain("lock-redis").withSource("plain/OwnRedisson.java");
     project("no-backend").plain("lock-api");
@@ -90,6 +91,17 @@ class OutsideProjectsIT {
   @FieldSource("BOOT_BACKENDS")
   void bootProjectLocks(String backend) throws Exception {
     project("boot-" + backend).java(url(backend), "-jar", "app.jar").succeedsSaying(HOLDING);
+  }
+
+  @Test
+  void bootProjectLocksWithEveryJarOnTheModulePath() throws Exception {
+    project("modular-boot")
+        .java(
+            NO_URL,
+            "--module-path=app.jar:lib",
+            "--add-modules=ALL-MODULE-PATH",
+            "--module=com.example/com.example.Application")
+        .succeedsSaying(HOLDING);
   }
 
   @Nested

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.stream.Stream;
 /** A user's Maven project. All that it knows of Holdfast is pasted from the README. */
 record Project(Path directory) {
   private static final Path TEMPLATES = Path.of("src/test/resources");
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
   private static final String SOURCES = "src/main/java/com/example/";
   private static final String DEPENDENCY =
       "<dependency><groupId>%s</groupId><artifactId>%s</artifactId></dependency>";
@@ -29,10 +31,20 @@ record Project(Path directory) {
   }
 
   Project boot(String artifact) throws IOException {
-    write(SOURCES + "Stock.java", CodeBlock.inReadme("java", "@DistributedLock"));
     return pom("boot", artifact)
-        .withSource("boot/Application.java")
         .withDependency(DEPENDENCY.formatted("org.springframework.boot", "spring-boot-starter"))
+        .withStarter();
+  }
+
+  /** Has a plain project's jars, since Boot's executable jar has no module path. */
+  Project modularBoot(String artifact) throws IOException {
+    write("src/main/java/module-info.java", template("boot/module-info.java"));
+    return pom("plain", artifact).withStarter();
+  }
+
+  private Project withStarter() throws IOException {
+    write(SOURCES + "Stock.java", CodeBlock.inReadme("java", "@DistributedLock"));
+    return withSource("boot/Application.java")
         .withDependency(CodeBlock.inReadme("xml", "lock-spring-boot-starter"));
   }
 
@@ -71,7 +83,10 @@ record Project(Path directory) {
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
     command.addAll(List.of(arguments));
     return Run.of(
-        directory.resolve("target"), url.isEmpty() ? Map.of() : Map.of("LOCK_URL", url), command);
+        directory.resolve("target"),
+        url.isEmpty() ? Map.of() : Map.of("LOCK_URL", url),
+        command,
+        PATIENCE);
   }
 
   private Project pom(String kind, String artifact) throws IOException {

@@ -1,20 +1,19 @@
 package dev.holdfast.lock.adoption;
 
-import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
 /** A command that has run to its end, with all that it printed. */
 record Run(int status, String output) {
-  /** Allows for a first build, which downloads Maven's plugins. */
-  private static final int PATIENCE_MINUTES = 5;
-
-  static Run of(Path directory, Map<String, String> environment, List<String> command)
+  static Run of(
+      Path directory, Map<String, String> environment, List<String> command, Duration patience)
       throws IOException, InterruptedException {
     Path log = Files.createTempFile(directory, "run", ".log");
     ProcessBuilder builder =
@@ -26,8 +25,11 @@ record Run(int status, String output) {
     builder.environment().putAll(environment);
     Process process = builder.start();
     try {
-      assertThat(process.waitFor(PATIENCE_MINUTES, MINUTES)).as("ended; see %s", log).isTrue();
-      return new Run(process.exitValue(), Files.readString(log));
+      boolean ended = process.waitFor(patience.toSeconds(), SECONDS);
+      String output = Files.readString(log);
+      // The log is deleted with its directory, so a failure must quote it.
+      assertThat(ended).as("ended within %s, having said:%n%s", patience, output).isTrue();
+      return new Run(process.exitValue(), output);
     } finally {
       process.destroyForcibly();
     }
