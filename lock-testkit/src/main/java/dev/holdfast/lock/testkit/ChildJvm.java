@@ -17,11 +17,10 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
 
 /**
- * Another JVM, on this one's Java and class path, that can be killed and paused and that ends with
- * this one. It is spoken to in lines of UTF-8 on its standard input and output. Its standard error
- * is copied to ours. Thread-safe.
+ * Another JVM, on this one's Java and class path. It is spoken to in lines of UTF-8 on its standard
+ * input and output. Its standard error is copied to ours. Thread-safe.
  */
-public final class ChildJvm implements AutoCloseable {
+public final class ChildJvm extends ChildProcess {
   private static final Duration PATIENCE = Duration.ofSeconds(90);
   private static final List<String> FLAGS =
       List.of(
@@ -31,14 +30,13 @@ public final class ChildJvm implements AutoCloseable {
           "-Dfile.encoding=UTF-8",
           "-Dstdout.encoding=UTF-8");
 
-  private final ChildProcess child;
   private final BlockingQueue<Optional<String>> output = new LinkedBlockingQueue<>();
 
-  private ChildJvm(ChildProcess child) {
-    this.child = child;
-    copy(child.process.inputReader(UTF_8), output::add);
+  private ChildJvm(ProcessBuilder builder) throws IOException {
+    launch(builder);
+    copy(process().inputReader(UTF_8), output::add);
     copy(
-        child.process.errorReader(UTF_8),
+        process().errorReader(UTF_8),
         line -> line.ifPresent(text -> System.err.println("[" + pid() + "] " + text)));
   }
 
@@ -58,7 +56,7 @@ public final class ChildJvm implements AutoCloseable {
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
     try {
-      return new ChildJvm(new ChildProcess(builder));
+      return new ChildJvm(builder);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -78,20 +76,10 @@ public final class ChildJvm implements AutoCloseable {
         });
   }
 
-  /** Returns the process id. */
-  public long pid() {
-    return child.process.pid();
-  }
-
-  /** Says whether the process exists, paused or not. */
-  public boolean isAlive() {
-    return child.process.isAlive();
-  }
-
   /** Writes a line to the child's standard input. */
   public void send(String line) {
     try {
-      Writer input = child.process.outputWriter(UTF_8);
+      Writer input = process().outputWriter(UTF_8);
       input.write(line + "\n");
       input.flush();
     } catch (IOException e) {
@@ -132,30 +120,9 @@ public final class ChildJvm implements AutoCloseable {
    * @throws IllegalStateException if it is still running after this long
    */
   public int awaitExit(Duration wait) throws InterruptedException {
-    if (!child.process.waitFor(wait.toNanos(), NANOSECONDS)) {
+    if (!process().waitFor(wait.toNanos(), NANOSECONDS)) {
       throw new IllegalStateException("Process " + pid() + " is still running after " + wait);
     }
-    return child.process.exitValue();
-  }
-
-  /** Kills the process without warning, and waits until it is gone. Its output stays readable. */
-  public void kill() {
-    child.kill();
-  }
-
-  /** Freezes the process, as a long garbage collection would. */
-  public void pause() {
-    child.pause();
-  }
-
-  /** Lets a paused process go on. */
-  public void resume() {
-    child.resume();
-  }
-
-  /** Kills the process if it is alive. */
-  @Override
-  public void close() {
-    kill();
+    return process().exitValue();
   }
 }

@@ -15,8 +15,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,27 +69,21 @@ public final class FreePorts {
   }
 
   static void awaitFree(int port) {
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
-    try {
-      while (!isFree(port)) {
-        if (System.nanoTime() - deadline > 0) {
-          throw new BindException("Port " + port + " is still in use");
-        }
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    if (!Threads.parkUntil(() -> isFree(port))) {
+      throw new IllegalStateException("Port " + port + " is still in use");
     }
   }
 
   /** The probe never listens, so a copy of it in a process that is starting blocks no server. */
-  private static boolean isFree(int port) throws IOException {
+  private static boolean isFree(int port) {
     try (Socket probe = new Socket()) {
       probe.setReuseAddress(true);
       probe.bind(socketAddress(port));
       return true;
     } catch (BindException e) {
       return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

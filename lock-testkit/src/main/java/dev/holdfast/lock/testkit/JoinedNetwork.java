@@ -3,6 +3,7 @@ package dev.holdfast.lock.testkit;
 import java.time.Duration;
 import java.util.List;
 
+/** Several networks that every fault strikes together. */
 record JoinedNetwork(List<Network> paths) implements Network {
   @Override
   public void delay(Direction direction, Duration delay) {

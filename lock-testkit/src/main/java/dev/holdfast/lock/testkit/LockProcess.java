@@ -40,11 +40,6 @@ public final class LockProcess implements AutoCloseable {
     return new Request(command("ask", name, kind));
   }
 
-  /** Starts to wait for one of a semaphore's permits, and returns at once. */
-  public Request askPermit(String name, int permits) throws InterruptedException {
-    return new Request(command("permit", name, permits));
-  }
-
   /** Calls {@code runOnce} with work that never ends, and says whether that work began. */
   public boolean startEndlessJob(String job, Instant tick) throws InterruptedException {
     return Boolean.parseBoolean(command("job", job, tick));
@@ -72,11 +67,6 @@ public final class LockProcess implements AutoCloseable {
 
     private Request(String number) {
       this.number = number;
-    }
-
-    /** Says whether the wait has ended with a hold. */
-    public boolean isGranted() throws InterruptedException {
-      return Boolean.parseBoolean(command("granted", number));
     }
 
     /** Waits for the hold. */

@@ -60,9 +60,7 @@ final class LockProcessMain {
     String subject = words.get(1);
     return switch (words.get(0)) {
       case "ask" -> ask(LockKind.valueOf(words.get(2)).of(locks, subject));
-      case "permit" -> ask(locks.semaphore(subject, Integer.parseInt(words.get(2))));
       case "job" -> startEndlessJob(subject, Instant.parse(words.get(2)));
-      case "granted" -> request(subject).isDone() && request(subject).join() != null;
       case "valid" -> request(subject).join().isValid();
       case "token" -> request(subject).join().fencingToken();
       case "lost" -> awaitLoss(request(subject).join());

@@ -1,6 +1,7 @@
 package dev.holdfast.lock.testkit;
 
 import static dev.holdfast.lock.testkit.FreePorts.HOST;
+import static dev.holdfast.lock.testkit.Polling.awaitServers;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -38,7 +39,7 @@ public final class RedisCluster extends RedisDeployment {
     for (int i = MASTERS; i < nodes.size(); i++) {
       RedisNode replica = nodes.get(i);
       String master = idOf(nodes.get(i % MASTERS));
-      await("a replica", () -> replica.call("CLUSTER", "REPLICATE", master) != null);
+      awaitServers("a replica", () -> replica.call("CLUSTER", "REPLICATE", master) != null);
     }
     cluster.introduceAll();
     cluster.awaitHealthy();
@@ -72,11 +73,11 @@ public final class RedisCluster extends RedisDeployment {
   /** Waits until every server is alive, knows its place, and is in step with its master. */
   public void awaitHealthy() {
     int replicas = nodes().size() - MASTERS;
-    await(
+    awaitServers(
         "the replicas",
         () -> masters().stream().mapToInt(RedisNode::replicasOnline).sum() == replicas);
     for (RedisNode node : nodes()) {
-      await(
+      awaitServers(
           "agreement on " + node.address(),
           () -> {
             String view = node.text("CLUSTER", "NODES");
@@ -127,7 +128,7 @@ public final class RedisCluster extends RedisDeployment {
             .findFirst()
             .orElseThrow();
     heir.call("CLUSTER", "FAILOVER");
-    await("a new master", () -> heir.isMaster() && !master.isMaster());
+    awaitServers("a new master", () -> heir.isMaster() && !master.isMaster());
     return heir;
   }
 

@@ -4,13 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.net.URLEncoder;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntFunction;
-import org.awaitility.Awaitility;
 
 /**
  * Throwaway {@link RedisServer}s that act as one store: a {@link RedisStandalone}, a {@link
@@ -92,17 +89,5 @@ public abstract class RedisDeployment implements AutoCloseable {
             });
     nodes.add(node);
     return node;
-  }
-
-  /** Waits for a condition, through the errors of servers that are not ready or not alive. */
-  static void await(String what, Callable<Boolean> condition) {
-    Awaitility.await(what)
-        .dontCatchUncaughtExceptions()
-        .ignoreExceptions()
-        .pollInSameThread()
-        .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(100))
-        .atMost(Duration.ofMinutes(1))
-        .until(condition);
   }
 }

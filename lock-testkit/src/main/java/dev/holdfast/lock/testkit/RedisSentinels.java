@@ -1,6 +1,7 @@
 package dev.holdfast.lock.testkit;
 
 import static dev.holdfast.lock.testkit.FreePorts.HOST;
+import static dev.holdfast.lock.testkit.Polling.awaitServers;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ public final class RedisSentinels extends RedisDeployment {
       deployment.addNode(proxyPort -> List.of("replicaof " + HOST + " " + master.port()));
     }
     // A Sentinel that finds no replica at first looks again only ten seconds later.
-    await("the replicas", () -> master.replicasOnline() == replicas);
+    awaitServers("the replicas", () -> master.replicasOnline() == replicas);
     for (int i = 0; i < SENTINELS; i++) {
       deployment.sentinels.add(
           new RedisNode(setup, RedisServer::startSentinel, port -> watch(master, setup, port)));
@@ -77,20 +78,21 @@ public final class RedisSentinels extends RedisDeployment {
   /** Has a Sentinel replace the master though it is healthy, and returns the new one. */
   public RedisNode failOver() {
     RedisNode old = master();
-    await("a failover", () -> sentinels.get(0).call("SENTINEL", "FAILOVER", MASTER_NAME) != null);
-    await("a new master", () -> !master().equals(old));
+    awaitServers(
+        "a failover", () -> sentinels.get(0).call("SENTINEL", "FAILOVER", MASTER_NAME) != null);
+    awaitServers("a new master", () -> !master().equals(old));
     return master();
   }
 
   /** Waits until every live replica follows the master, and the Sentinels know each other. */
   public void awaitHealthy() {
-    await(
+    awaitServers(
         "the replicas",
         () ->
             master().replicasOnline()
                 == nodes().stream().filter(node -> node.server().isAlive()).count() - 1);
     String known = "slaves=%d,sentinels=%d".formatted(nodes().size() - 1, SENTINELS);
-    await(
+    awaitServers(
         "the Sentinels",
         () -> sentinels.stream().allMatch(node -> node.text("INFO", "sentinel").contains(known)));
   }

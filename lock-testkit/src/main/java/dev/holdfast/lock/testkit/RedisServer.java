@@ -11,10 +11,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,20 +21,13 @@ import org.jspecify.annotations.Nullable;
  * <p>The program is the one named by the {@code redis.server} system property, else by the {@code
  * REDIS_SERVER} environment variable, else {@code redis-server} on the path. Valkey works too.
  */
-public final class RedisServer implements AutoCloseable {
+public final class RedisServer extends ChildProcess {
   private static final String CONFIG = "redis.conf";
   private static final String LOG = "redis.log";
-
-  private static final Set<RedisServer> open = ConcurrentHashMap.newKeySet();
-
-  static {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> open.forEach(RedisServer::close)));
-  }
 
   private final int port = FreePorts.reserve();
   private final Path directory;
   private final List<String> flags;
-  private volatile ChildProcess child;
 
   private RedisServer(List<String> flags, List<String> config) {
     this.flags = flags;
@@ -50,12 +39,11 @@ public final class RedisServer implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     try {
-      child = launch();
+      startProgram();
     } catch (RuntimeException e) {
-      delete(directory);
+      close();
       throw e;
     }
-    open.add(this);
   }
 
   /**
@@ -87,16 +75,6 @@ public final class RedisServer implements AutoCloseable {
   /** Returns {@code redis://host:port}. */
   public String url() {
     return "redis://" + address();
-  }
-
-  /** Returns the process id, which changes with a restart. */
-  public long pid() {
-    return child.process.pid();
-  }
-
-  /** Says whether the process exists, paused or not. */
-  public boolean isAlive() {
-    return child.process.isAlive();
   }
 
   /** Opens a connection, for commands that belong together such as {@code AUTH} and the next. */
@@ -134,25 +112,10 @@ public final class RedisServer implements AutoCloseable {
     }
   }
 
-  /** Kills the process without warning, if it is alive, and waits until it is gone. */
-  public void kill() {
-    child.kill();
-  }
-
-  /** Freezes the process: its connections stay open, and nothing answers. */
-  public void pause() {
-    child.pause();
-  }
-
-  /** Lets a paused process go on. */
-  public void resume() {
-    child.resume();
-  }
-
   /** Kills the process if it is alive, and starts it again with whatever it had saved. */
   public synchronized void restart() {
     kill();
-    child = launch();
+    startProgram();
   }
 
   /** As {@link #restart}, with no data. It keeps its place in a Cluster or under Sentinel. */
@@ -160,46 +123,36 @@ public final class RedisServer implements AutoCloseable {
     kill();
     delete(directory.resolve("dump.rdb"));
     delete(directory.resolve("appendonlydir"));
-    child = launch();
+    startProgram();
   }
 
   /** Kills the process and deletes its files. */
   @Override
   public synchronized void close() {
-    kill();
+    super.close();
     delete(directory);
-    open.remove(this);
   }
 
-  private ChildProcess launch() {
+  private void startProgram() {
     String program =
         System.getProperty(
             "redis.server", System.getenv().getOrDefault("REDIS_SERVER", "redis-server"));
     List<String> command = new ArrayList<>(List.of(program, CONFIG));
     command.addAll(flags);
     try {
-      return awaitAnswer(
-          new ChildProcess(
-              new ProcessBuilder(command)
-                  .directory(directory.toFile())
-                  .redirectErrorStream(true)
-                  .redirectOutput(Redirect.appendTo(directory.resolve(LOG).toFile()))));
+      launch(
+          new ProcessBuilder(command)
+              .directory(directory.toFile())
+              .redirectErrorStream(true)
+              .redirectOutput(Redirect.appendTo(directory.resolve(LOG).toFile())));
     } catch (IOException e) {
       throw new IllegalStateException(
           "Cannot run " + program + ". Install Redis, or set REDIS_SERVER to its full path.", e);
     }
-  }
-
-  private ChildProcess awaitAnswer(ChildProcess started) {
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
-    while (!answers()) {
-      if (!started.process.isAlive() || System.nanoTime() - deadline > 0) {
-        started.kill();
-        throw new IllegalStateException("Redis did not start on " + address() + ":\n" + log());
-      }
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+    if (!Threads.parkUntil(() -> !isAlive() || answers()) || !isAlive()) {
+      kill();
+      throw new IllegalStateException("Redis did not start on " + address() + ":\n" + log());
     }
-    return started;
   }
 
   private boolean answers() {

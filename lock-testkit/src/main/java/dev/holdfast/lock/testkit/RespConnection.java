@@ -100,6 +100,7 @@ public final class RespConnection implements AutoCloseable {
     return line.toString();
   }
 
+  /** Hangs up. */
   @Override
   public void close() {
     try {

@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -57,7 +56,7 @@ class FaultProxyTest {
     assertPasses(client, server);
     server.getOutputStream().write(new byte[] {1, 2});
     server.close();
-    Awaitility.await().until(() -> proxy.pendingBytes(REPLIES) == 2);
+    Polling.await().until(() -> proxy.pendingBytes(REPLIES) == 2);
     assertSilent(client);
 
     proxy.heal();
@@ -68,9 +67,9 @@ class FaultProxyTest {
   void dropsOneDirectionAndEndsTheBrokenStreamOnHealing() throws IOException {
     proxy.hold(REQUESTS);
     client.getOutputStream().write(1);
-    Awaitility.await().until(() -> proxy.pendingBytes(REQUESTS) == 1);
+    Polling.await().until(() -> proxy.pendingBytes(REQUESTS) == 1);
     proxy.drop(REQUESTS);
-    Awaitility.await().until(() -> proxy.pendingBytes(REQUESTS) == 0);
+    Polling.await().until(() -> proxy.pendingBytes(REQUESTS) == 0);
     assertPasses(server, client);
     assertSilent(server);
 
@@ -113,12 +112,12 @@ class FaultProxyTest {
               return true;
             });
     Threads.startDaemon("starts", starts);
-    while (!starts.isDone()) {
+    do {
       proxy.refuse();
       assertThatThrownBy(this::connect).isInstanceOf(ConnectException.class);
       proxy.heal();
       assertNewConnectionWorks();
-    }
+    } while (!starts.isDone());
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.holdfast.lock.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
@@ -15,7 +16,10 @@ class RedisDeploymentTest {
   void sentinelsFailOverWithTheData() {
     try (RedisSentinels redis = RedisSentinels.start(1, EVERYTHING)) {
       RedisNode old = redis.master();
-      old.call("SET", "k", "v");
+      try (RespConnection writer = old.connect(UTF_8)) {
+        writer.call("SET", "k", "v");
+        assertThat(writer.call("WAIT", "1", "0")).isEqualTo(1L);
+      }
       assertThat(old.proxy().connections()).isPositive();
 
       assertThat(redis.failOver()).isNotEqualTo(old);

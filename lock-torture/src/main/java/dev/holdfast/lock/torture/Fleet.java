@@ -162,7 +162,7 @@ final class Fleet implements AutoCloseable {
       if (!killed) {
         killed = true;
         Event death = Event.now(name, Kind.KILLED, "", "", 0);
-        jvm.kill();
+        jvm.close();
         drained.join();
         journal.record(death);
       }

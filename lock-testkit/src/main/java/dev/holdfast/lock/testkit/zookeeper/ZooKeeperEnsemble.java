@@ -1,8 +1,8 @@
 package dev.holdfast.lock.testkit.zookeeper;
 
 import static dev.holdfast.lock.testkit.FreePorts.HOST;
+import static dev.holdfast.lock.testkit.Polling.await;
 import static java.util.stream.Collectors.joining;
-import static org.awaitility.Awaitility.await;
 
 import dev.holdfast.lock.testkit.FaultProxy;
 import dev.holdfast.lock.testkit.FreePorts;
@@ -145,7 +145,6 @@ public final class ZooKeeperEnsemble implements AutoCloseable {
   /** Waits until a server leads or stands alone, and returns its number. */
   public int leader() {
     return await()
-        .atMost(Duration.ofMinutes(1))
         .ignoreExceptions()
         .until(
             () ->
@@ -158,9 +157,7 @@ public final class ZooKeeperEnsemble implements AutoCloseable {
 
   /** Waits until every server answers clients. */
   public void awaitServing() {
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .until(() -> IntStream.range(0, size()).noneMatch(server -> mode(server).isEmpty()));
+    await().until(() -> IntStream.range(0, size()).noneMatch(server -> mode(server).isEmpty()));
   }
 
   private String mode(int server) {

@@ -1,5 +1,6 @@
 package dev.holdfast.lock.torture.faults;
 
+import static dev.holdfast.lock.testkit.Polling.awaitServers;
 import static java.util.stream.Collectors.joining;
 
 import com.hazelcast.config.Config;
@@ -107,7 +108,7 @@ final class HazelcastTestbed implements Testbed {
 
   @Override
   public void awaitHealthy() {
-    Settling.await(
+    awaitServers(
         "every member to join, and every backup to be made",
         () ->
             MEMBERS.stream()

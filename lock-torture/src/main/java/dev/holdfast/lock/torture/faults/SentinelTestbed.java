@@ -1,5 +1,7 @@
 package dev.holdfast.lock.torture.faults;
 
+import static dev.holdfast.lock.testkit.Polling.awaitServers;
+
 import dev.holdfast.lock.testkit.RedisNode;
 import dev.holdfast.lock.testkit.RedisSentinels;
 import dev.holdfast.lock.torture.client.Terms;
@@ -86,7 +88,7 @@ final class SentinelTestbed implements Testbed {
 
   @Override
   public void awaitHealthy() {
-    Settling.await(
+    awaitServers(
         "the Sentinels to agree",
         () ->
             redis.seeds().stream().allMatch(this::isAtRest)
