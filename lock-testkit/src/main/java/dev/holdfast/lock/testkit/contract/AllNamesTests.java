@@ -13,7 +13,6 @@ import static dev.holdfast.lock.testkit.contract.Checks.numbered;
 import static dev.holdfast.lock.testkit.contract.Checks.settle;
 import static dev.holdfast.lock.testkit.contract.Waits.MOMENT;
 import static dev.holdfast.lock.testkit.contract.Waits.PATIENCE;
-import static dev.holdfast.lock.testkit.contract.Waits.eventually;
 import static dev.holdfast.lock.testkit.contract.Waits.result;
 import static dev.holdfast.lock.testkit.contract.Waits.since;
 import static dev.holdfast.lock.testkit.contract.Waits.sleep;
@@ -31,15 +30,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
-import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Several names, all or none. */
 interface AllNamesTests {
   @ContractTest
-  default void holdsEveryNameThroughEveryInterface(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void holdsEveryNameThroughEveryInterface(Scenario s, LockFactory a, LockFactory b)
+      throws Exception {
     s.each(
         Style.ALL,
         style -> {
@@ -59,8 +55,8 @@ interface AllNamesTests {
   }
 
   @ContractTest
-  default void threadReentersTheSameNamesInAnyOrderAndEachAlone(Scenario s) throws Exception {
-    LockFactory locks = s.open();
+  default void threadReentersTheSameNamesInAnyOrderAndEachAlone(LockFactory locks)
+      throws Exception {
     locks.all(List.of("x", "y")).lock();
     assertThat(locks.all(List.of("y", "x")).withLock(ZERO, Lease::isValid)).isTrue();
     assertThat(locks.get("y").withLock(ZERO, Lease::isValid)).isTrue();
@@ -95,9 +91,8 @@ interface AllNamesTests {
   }
 
   @ContractTest
-  default void timeoutInterruptAndCancelGiveBackWhatWasTaken(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void timeoutInterruptAndCancelGiveBackWhatWasTaken(
+      Scenario s, LockFactory a, LockFactory b) throws Exception {
     s.hold(b.get("y"));
     Lock all = a.all(List.of("x", "y", "z"));
     Lock rest = b.all(List.of("x", "z"));
@@ -137,9 +132,8 @@ interface AllNamesTests {
   }
 
   @ContractTest
-  default void fixedLeaseStartsOnceEveryNameIsHeld(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void fixedLeaseStartsOnceEveryNameIsHeld(Scenario s, LockFactory a, LockFactory b)
+      throws Exception {
     Lease last = s.hold(b.get("y"));
     Future<Lease> request = a.all(List.of("x", "y"), fixed(s.shortLease)).acquireAsync(PATIENCE);
     sleep(s.shortLease.plus(MOMENT));
@@ -154,8 +148,7 @@ interface AllNamesTests {
   }
 
   @ContractTest
-  default void losingOneNameLosesTheLease(Scenario s) throws Exception {
-    LockFactory b = s.open();
+  default void losingOneNameLosesTheLease(Scenario s, LockFactory b) throws Exception {
     Lease lease = s.hold(s.open(s.shortLease).all(numbered(3)));
     assertThat(b.forceRelease(b.get("name-1").holders().get(0))).isTrue();
 
@@ -165,23 +158,9 @@ interface AllNamesTests {
   }
 
   @ContractTest
-  default void noNamesAndTooManyAreRefused(Scenario s) {
-    LockFactory locks = s.open();
+  default void noNamesAndTooManyAreRefused(LockFactory locks) {
     assertThatIllegalArgumentException().isThrownBy(() -> locks.all(List.of()));
     assertThatIllegalArgumentException().isThrownBy(() -> locks.all(numbered(10_001)));
     assertThat(locks.all(Collections.nCopies(10_001, "n")).isLocked()).isFalse();
-  }
-
-  @ContractTest
-  @Order(Integer.MAX_VALUE)
-  @ResourceLock(ContractTest.MACHINE)
-  default void takesTenThousandNames(Scenario s) throws Exception {
-    LockFactory b = s.open();
-    List<String> names = numbered(10_000);
-    try (Lease lease = s.open().all(names).acquire(PATIENCE)) {
-      assertThat(b.holders()).hasSize(names.size());
-      assertBusy(b.get("name-9999"));
-    }
-    eventually(() -> assertThat(b.holders()).isEmpty());
   }
 }

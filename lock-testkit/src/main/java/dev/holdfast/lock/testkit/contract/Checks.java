@@ -15,6 +15,7 @@ import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockLostException;
 import dev.holdfast.lock.LockOptions;
+import dev.holdfast.lock.LockTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -42,6 +43,10 @@ final class Checks {
    */
   static void assertSoonFree(Scenario s, Acquirable lock) throws InterruptedException {
     lock.acquire(s.longLease.dividedBy(2)).close();
+  }
+
+  static void assertTimesOut(ThrowingCallable call) {
+    assertThatThrownBy(call).isInstanceOf(LockTimeoutException.class);
   }
 
   static void assertLost(ThrowingCallable call) {

@@ -22,21 +22,19 @@ import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.testkit.LockKind;
+import dev.holdfast.lock.testkit.ThreadCensus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 
 /** What closing a factory does to its waiters and holders. */
 interface ClosingTests {
   @ContractTest
-  default void failsItsWaitersAndLaterCallsAndSparesOtherClients(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void failsItsWaitersAndLaterCallsAndSparesOtherClients(
+      Scenario s, LockFactory a, LockFactory b) throws Exception {
     Lease others = s.hold(b.get("n"));
     Lock lock = a.get("n");
     List<Future<?>> waiters = new ArrayList<>();
@@ -62,40 +60,22 @@ interface ClosingTests {
 
   @ContractTest
   default void stopsItsThreads(Scenario s) throws Exception {
-    // A thread joins the group of the one that starts it, which tells them from other tests'
-    // threads.
-    ThreadGroup group = new ThreadGroup("one factory");
-    FutureTask<LockFactory> opening =
-        new FutureTask<>(
+    ThreadCensus census = new ThreadCensus();
+    LockFactory locks =
+        census.watch(
             () -> {
-              LockFactory locks = s.open();
-              awaitLoss(result(locks.get("n", fixed(s.shortLease)).acquireAsync(PATIENCE)));
-              return locks;
+              LockFactory opened = s.open();
+              awaitLoss(result(opened.get("n", fixed(s.shortLease)).acquireAsync(PATIENCE)));
+              return opened;
             });
-    Thread opener = new Thread(group, opening);
-    opener.start();
-    opener.join();
-    LockFactory locks = result(opening);
-    assertThat(threadsIn(group)).isNotEmpty();
+    assertThat(census.threads()).isNotEmpty();
 
     locks.close();
-    eventually(() -> assertThat(threadsIn(group)).isEmpty());
-  }
-
-  /** Leaves out the JDK's shared threads, which belong to whoever needed them first. */
-  private static List<String> threadsIn(ThreadGroup group) {
-    Thread[] threads = new Thread[1_000];
-    return Stream.of(threads)
-        .limit(group.enumerate(threads))
-        .map(Thread::getName)
-        .filter(
-            name -> !name.matches("(ForkJoinPool.commonPool|CompletableFutureDelayScheduler).*"))
-        .toList();
+    eventually(() -> assertThat(census.threads()).isEmpty());
   }
 
   @ContractTest
-  default void letsAHolderFinish(Scenario s) throws Exception {
-    LockFactory a = s.open();
+  default void letsAHolderFinish(Scenario s, LockFactory a) throws Exception {
     Lock rival = s.open().get("n");
     Lease lease = s.hold(a.get("n"));
     Task closing = s.start(a::close).blocked();

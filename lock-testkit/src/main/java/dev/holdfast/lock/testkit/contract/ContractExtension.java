@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.holdfast.lock.Capability;
+import dev.holdfast.lock.LockFactory;
 import java.lang.reflect.Method;
 import java.time.Duration;
+import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -15,7 +17,7 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 
-/** Gives each {@link ContractTest} a scenario and a time limit, and checks refusals. */
+/** Gives each {@link ContractTest} its scenario, clients and time limit, and checks refusals. */
 final class ContractExtension implements ParameterResolver, InvocationInterceptor {
   private static final ExtensionContext.Namespace KEYS =
       ExtensionContext.Namespace.create(ContractExtension.class);
@@ -23,20 +25,22 @@ final class ContractExtension implements ParameterResolver, InvocationIntercepto
 
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-    return parameter.getParameter().getType() == Scenario.class;
+    return List.of(Scenario.class, LockFactory.class).contains(parameter.getParameter().getType());
   }
 
   @Override
-  public Scenario resolveParameter(ParameterContext parameter, ExtensionContext context) {
-    LockContract backend = (LockContract) context.getRequiredTestInstance();
+  public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    ContractBase backend = (ContractBase) context.getRequiredTestInstance();
     context.getRoot().getStore(KEYS).computeIfAbsent(backend.getClass(), type -> warmUp(backend));
-    Scenario scenario = new Scenario(backend);
-    context.getStore(KEYS).put(Scenario.class, scenario);
-    return scenario;
+    Scenario scenario =
+        context
+            .getStore(KEYS)
+            .computeIfAbsent(Scenario.class, type -> new Scenario(backend), Scenario.class);
+    return parameter.getParameter().getType() == Scenario.class ? scenario : scenario.open();
   }
 
   /** Loads the client's classes, and waits for a new store to grant, before any clock runs. */
-  private static boolean warmUp(LockContract backend) {
+  private static boolean warmUp(ContractBase backend) {
     try (Scenario scenario = new Scenario(backend)) {
       assertTimeoutPreemptively(
           TIME_LIMIT.plus(Waits.SLACK),
@@ -51,7 +55,7 @@ final class ContractExtension implements ParameterResolver, InvocationIntercepto
       ReflectiveInvocationContext<Method> call,
       ExtensionContext context)
       throws Throwable {
-    LockContract backend = (LockContract) context.getRequiredTestInstance();
+    ContractBase backend = (ContractBase) context.getRequiredTestInstance();
     // On a thread of its own, a test that hangs in lock() fails, and takes its holds with it.
     ThrowingCallable limited =
         () ->

@@ -12,7 +12,10 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.api.parallel.ResourceAccessMode;
 import org.junit.jupiter.api.parallel.ResourceLock;
 
-/** A test that takes a {@link Scenario}, and runs beside the others of its class. */
+/**
+ * A test that runs beside the others of its class. It may take its {@link Scenario}, and any number
+ * of {@code LockFactory} parameters, each a separate client from {@link Scenario#open()}.
+ */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @Test

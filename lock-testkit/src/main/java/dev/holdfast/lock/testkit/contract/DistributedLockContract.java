@@ -10,5 +10,6 @@ public abstract class DistributedLockContract extends LockContract
    * Returns a new route to the store, with a {@link FaultProxy} before each server. A client on it
    * must have no other way to reach them. The test closes it.
    */
+  @Override
   protected abstract Route route();
 }

@@ -66,8 +66,7 @@ interface FairTests {
   }
 
   @ContractTest(needs = FAIR)
-  default void waitersThatGiveUpLeaveTheQueue(Scenario s) throws Exception {
-    LockFactory a = s.open();
+  default void waitersThatGiveUpLeaveTheQueue(Scenario s, LockFactory a) throws Exception {
     Lease held = s.hold(fair(a));
     LockFactory b = s.open();
     Future<Lease> cancelled = fair(b).acquireAsync(PATIENCE);

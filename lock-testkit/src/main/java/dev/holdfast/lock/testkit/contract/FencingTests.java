@@ -25,22 +25,17 @@ interface FencingTests {
   @ContractTest(needs = FENCING)
   default void tokensRiseAcrossClientsThreadsAndInterfaces(Scenario s) throws Exception {
     List<Long> tokens = new CopyOnWriteArrayList<>();
-    s.each(
-        List.of(s.open(), s.open()),
-        locks ->
-            s.each(
-                Style.ALL,
-                style -> {
-                  for (int i = 0; i < 15; i++) {
-                    style.guard(locks.get("n"), lease -> tokens.add(lease.fencingToken()));
-                  }
-                }));
+    s.race(
+        (locks, style) -> {
+          for (int i = 0; i < 15; i++) {
+            style.guard(locks.get("n"), lease -> tokens.add(lease.fencingToken()));
+          }
+        });
     assertThat(tokens).isSorted().doesNotHaveDuplicates();
   }
 
   @ContractTest(needs = FENCING)
-  default void tokensRiseAcrossExpiryIdlenessAndKinds(Scenario s) throws Exception {
-    LockFactory a = s.open();
+  default void tokensRiseAcrossExpiryIdlenessAndKinds(Scenario s, LockFactory a) throws Exception {
     List<Long> tokens = new ArrayList<>();
     tokens.add(s.hold(a.get("n", fixed(s.shortLease))).fencingToken());
     LockFactory b = s.open();
@@ -70,8 +65,7 @@ interface FencingTests {
   }
 
   @ContractTest(needs = FENCING)
-  default void severalNamesHaveATokenEach(Scenario s) throws Exception {
-    LockFactory locks = s.open();
+  default void severalNamesHaveATokenEach(Scenario s, LockFactory locks) throws Exception {
     List<String> names = numbered(3);
     Map<String, Long> earlier = new HashMap<>();
     for (String name : names) {

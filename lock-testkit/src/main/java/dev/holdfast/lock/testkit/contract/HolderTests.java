@@ -24,9 +24,8 @@ import java.util.concurrent.Future;
 /** Who holds what, and ending a grant by force. */
 interface HolderTests {
   @ContractTest
-  default void holdersSayWhoHowAndForHowLong(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void holdersSayWhoHowAndForHowLong(Scenario s, LockFactory a, LockFactory b)
+      throws Exception {
     Instant start = Instant.now();
     s.eachKind(
         (kind, name) -> {
@@ -55,9 +54,7 @@ interface HolderTests {
   }
 
   @ContractTest
-  default void waitersAreNotHolders(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void waitersAreNotHolders(Scenario s, LockFactory a, LockFactory b) throws Exception {
     s.eachKind(
         (kind, name) -> {
           Lease held = s.hold(a.get(name));
@@ -115,8 +112,7 @@ interface HolderTests {
   }
 
   @ContractTest
-  default void forceReleaseSparesALaterGrantToTheSameThread(Scenario s) throws Exception {
-    LockFactory locks = s.open();
+  default void forceReleaseSparesALaterGrantToTheSameThread(LockFactory locks) throws Exception {
     Lock lock = locks.get("n");
     Holder earlier = lock.withLock(PATIENCE, lease -> lock.holders().get(0));
     Style.LOCK.guard(

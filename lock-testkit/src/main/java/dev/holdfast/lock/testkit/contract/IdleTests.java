@@ -23,9 +23,8 @@ import java.util.concurrent.Future;
 /** Names that nobody holds or waits for cost nothing. */
 interface IdleTests {
   @ContractTest
-  default void storeKeepsNothingAfterContentionOrExpiry(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void storeKeepsNothingAfterContentionOrExpiry(Scenario s, LockFactory a, LockFactory b)
+      throws Exception {
     s.eachKind(
         (kind, name) -> {
           Lease held = s.hold(a.get(name));
@@ -40,8 +39,7 @@ interface IdleTests {
   }
 
   @ContractTest
-  default void namesUsedOnceAreForgotten(Scenario s) throws Exception {
-    LockFactory locks = s.open();
+  default void namesUsedOnceAreForgotten(Scenario s, LockFactory locks) throws Exception {
     List<WeakReference<String>> names = new CopyOnWriteArrayList<>();
     s.each(Style.ALL, style -> useOnce(locks, style, names));
     useOnce(locks, Style.LOCK, names);

@@ -59,9 +59,8 @@ interface LeaseTests {
   }
 
   @ContractTest
-  default void fixedLeaseEndsAtItsTimeAndIsInvalidBeforeTheNextGrant(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void fixedLeaseEndsAtItsTimeAndIsInvalidBeforeTheNextGrant(
+      Scenario s, LockFactory a, LockFactory b) throws Exception {
     s.eachKind(
         (kind, name) -> {
           long asked = System.nanoTime();
@@ -89,8 +88,7 @@ interface LeaseTests {
   }
 
   @ContractTest
-  default void reentryKeepsTheFirstLease(Scenario s) throws Exception {
-    LockFactory locks = s.open();
+  default void reentryKeepsTheFirstLease(Scenario s, LockFactory locks) throws Exception {
     Lock renewed = locks.get("renewed");
     renewed.lock(-1, SECONDS);
     renewed.lock(10, MILLISECONDS);

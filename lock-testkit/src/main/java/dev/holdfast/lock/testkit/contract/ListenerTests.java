@@ -23,8 +23,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** The events that a factory tells of. */
 interface ListenerTests {
   @ContractTest
-  default void tellsOfEachWaitAndHoldButNotOfReentry(Scenario s) throws Exception {
-    LockFactory locks = s.open();
+  default void tellsOfEachWaitAndHoldButNotOfReentry(LockFactory locks) throws Exception {
     List<LockEvent> events = new CopyOnWriteArrayList<>();
     locks.addListener(events::add);
     Lock lock = locks.get("n", LockOptions.defaults().withLabel("orders"));
@@ -49,8 +48,7 @@ interface ListenerTests {
   }
 
   @ContractTest
-  default void tellsOfALossOnceInEveryMode(Scenario s) throws Exception {
-    LockFactory locks = s.open();
+  default void tellsOfALossOnceInEveryMode(Scenario s, LockFactory locks) throws Exception {
     List<LockEvent> events = new CopyOnWriteArrayList<>();
     locks.addListener(events::add);
     s.eachKind(
@@ -71,9 +69,8 @@ interface ListenerTests {
   }
 
   @ContractTest
-  default void listenerThatBlocksOrThrowsHarmsNoLockAndNoOtherListener(Scenario s)
+  default void listenerThatBlocksOrThrowsHarmsNoLockAndNoOtherListener(LockFactory locks)
       throws Exception {
-    LockFactory locks = s.open();
     CompletableFuture<Boolean> cyclesDone = new CompletableFuture<>();
     List<LockEvent> events = new CopyOnWriteArrayList<>();
     locks.addListener(
@@ -90,8 +87,7 @@ interface ListenerTests {
   }
 
   @ContractTest
-  default void removedListenerHearsNothing(Scenario s) throws Exception {
-    LockFactory locks = s.open();
+  default void removedListenerHearsNothing(LockFactory locks) throws Exception {
     List<LockEvent> unheard = new CopyOnWriteArrayList<>();
     List<LockEvent> heard = new CopyOnWriteArrayList<>();
     LockListener removed = unheard::add;

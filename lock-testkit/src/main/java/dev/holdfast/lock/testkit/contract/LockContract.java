@@ -1,14 +1,5 @@
 package dev.holdfast.lock.testkit.contract;
 
-import static java.time.Duration.ZERO;
-
-import dev.holdfast.lock.Capability;
-import java.time.Duration;
-import java.util.List;
-import java.util.Set;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.TestMethodOrder;
-
 /**
  * The tests for a backend that need no network and no second process. A subclass says where its
  * store is. The tests run side by side against that one store, each in a namespace of its own, and
@@ -16,56 +7,4 @@ import org.junit.jupiter.api.TestMethodOrder;
  *
  * <p>A test that needs a capability which the backend lacks passes only if it is refused by name.
  */
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-public abstract class LockContract
-    implements OwnershipTests,
-        NameTests,
-        WaitingTests,
-        LeaseTests,
-        LossTests,
-        FencingTests,
-        AllNamesTests,
-        ReadWriteTests,
-        FairTests,
-        SemaphoreTests,
-        RunOnceTests,
-        HolderTests,
-        ListenerTests,
-        ClosingTests,
-        IdleTests,
-        ThreadTests {
-
-  /**
-   * Returns the store's URL, without the options {@code lease}, {@code timeout} and {@code
-   * namespace}.
-   */
-  protected abstract String url();
-
-  /** Returns what the backend must offer. It must refuse the rest. */
-  protected abstract Set<Capability> capabilities();
-
-  /**
-   * Lists the keys, nodes, watches and subscriptions that the store has for a namespace, which is
-   * lower-case letters and digits and then a colon. What all names share, such as the namespace's
-   * root or a token counter, is left out.
-   */
-  protected abstract List<String> leftovers(String namespace) throws Exception;
-
-  /** Returns the lease in tests that wait for one to end. The store must agree to it as it is. */
-  protected Duration shortLease() {
-    return Duration.ofSeconds(2);
-  }
-
-  /**
-   * Returns the lease in all other tests, which is the longest in use. The store must agree to it
-   * as it is. A client must be able to reconnect in half of it.
-   */
-  protected Duration longLease() {
-    return Duration.ofSeconds(10);
-  }
-
-  /** Returns how long the store may keep a hold beyond its lease because its timer is coarse. */
-  protected Duration expiryLag() {
-    return ZERO;
-  }
-}
+public abstract class LockContract extends ContractBase implements CrowdTests {}

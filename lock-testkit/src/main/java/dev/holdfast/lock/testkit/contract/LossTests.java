@@ -30,9 +30,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 @SuppressWarnings("LockNotBeforeTry") // Each lock and unlock is a step under test.
 interface LossTests {
   @ContractTest
-  default void lateReleaseReportsTheLossAndLeavesTheNextHolderAlone(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void lateReleaseReportsTheLossAndLeavesTheNextHolderAlone(
+      Scenario s, LockFactory a, LockFactory b) throws Exception {
     s.each(
         Style.ALL,
         style -> {
@@ -52,8 +51,8 @@ interface LossTests {
   }
 
   @ContractTest
-  default void onLostRunsOnceAndNeverAfterACleanRelease(Scenario s) throws Exception {
-    LockFactory locks = s.open();
+  default void onLostRunsOnceAndNeverAfterACleanRelease(Scenario s, LockFactory locks)
+      throws Exception {
     List<String> calls = new CopyOnWriteArrayList<>();
     Lease released = s.hold(locks.get("released", fixed(s.shortLease)));
     released.onLost(() -> calls.add("released"));
@@ -78,8 +77,8 @@ interface LossTests {
   }
 
   @ContractTest
-  default void waitersInTheSameClientMoveOnPastAHungHolder(Scenario s) throws Exception {
-    LockFactory locks = s.open();
+  default void waitersInTheSameClientMoveOnPastAHungHolder(Scenario s, LockFactory locks)
+      throws Exception {
     s.eachKind(
         (kind, name) -> {
           Lease hung = s.hold(kind.of(locks, name, fixed(s.shortLease)));

@@ -81,8 +81,7 @@ interface NameTests {
   }
 
   @ContractTest
-  default void blankOverlongAndMalformedNamesAreRefused(Scenario s) {
-    LockFactory locks = s.open();
+  default void blankOverlongAndMalformedNamesAreRefused(Scenario s, LockFactory locks) {
     for (String name : List.of("", " \t\n", "x".repeat(1025), "half a pair \ud83d")) {
       for (LockKind kind : s.kinds()) {
         assertThatIllegalArgumentException().isThrownBy(() -> kind.of(locks, name));
@@ -93,8 +92,7 @@ interface NameTests {
   }
 
   @ContractTest
-  default void namespacesAreIndependent(Scenario s) throws Exception {
-    LockFactory here = s.open();
+  default void namespacesAreIndependent(Scenario s, LockFactory here) throws Exception {
     LockFactory there = s.elsewhere().open();
     s.hold(here.get("n"));
     assertThat(there.holders()).isEmpty();

@@ -1,7 +1,11 @@
 package dev.holdfast.lock.testkit.contract;
 
 import static dev.holdfast.lock.testkit.Direction.BOTH;
+import static dev.holdfast.lock.testkit.Direction.REPLIES;
+import static dev.holdfast.lock.testkit.contract.Checks.acquireEach;
 import static dev.holdfast.lock.testkit.contract.Checks.assertEndsWithin;
+import static dev.holdfast.lock.testkit.contract.Checks.closeEach;
+import static dev.holdfast.lock.testkit.contract.Checks.numbered;
 import static dev.holdfast.lock.testkit.contract.Checks.settle;
 import static dev.holdfast.lock.testkit.contract.Waits.MOMENT;
 import static dev.holdfast.lock.testkit.contract.Waits.PATIENCE;
@@ -25,6 +29,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -129,22 +134,21 @@ interface OutageTests {
   }
 
   @ContractTest
-  default void closingDoesNotHangOnASilentStore(Scenario s) throws Exception {
+  default void noWakeUpIsLostWithTheConnection(Scenario s) throws Exception {
+    List<String> names = numbered(500);
+    List<Lease> held = acquireEach(s.open(), names);
     Scenario.Remote a = s.openRemote(s.longLease);
-    Lease lease = s.hold(a.locks().get("n"));
-    a.network().drop(BOTH);
-    Future<Lease> waiter = a.locks().get("other").acquireAsync(PATIENCE);
+    List<CompletableFuture<Void>> waiters =
+        names.stream()
+            .map(name -> a.locks().get(name).acquireAsync(PATIENCE).thenCompose(Lease::closeAsync))
+            .toList();
+    sleep(MOMENT.multipliedBy(2));
 
-    assertEndsWithin(s.longLease, a.locks()::close);
-    assertThat(lease.isValid()).isFalse();
-    assertThatThrownBy(() -> result(waiter)).isInstanceOf(LockUnavailableException.class);
-  }
-
-  @ContractTest
-  default void closingDropsEveryConnection(Scenario s) throws Exception {
-    Scenario.Remote a = s.openRemote(s.shortLease);
-    assertThat(a.network().connections()).isPositive();
-    a.locks().close();
-    eventually(() -> assertThat(a.network().connections()).isZero());
+    a.network().drop(REPLIES);
+    closeEach(held);
+    a.network().cut();
+    a.network().heal();
+    results(waiters);
+    s.assertNothingLeft();
   }
 }

@@ -33,9 +33,8 @@ interface OwnershipTests {
   }
 
   @ContractTest
-  default void everyInterfaceHoldsAgainstOthersAndFreesOnReturn(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void everyInterfaceHoldsAgainstOthersAndFreesOnReturn(
+      Scenario s, LockFactory a, LockFactory b) throws Exception {
     s.each(
         Style.ALL,
         style -> {
@@ -54,22 +53,17 @@ interface OwnershipTests {
   @ContractTest
   default void racingHoldersNeverOverlap(Scenario s) throws Exception {
     Room room = new Room(1);
-    s.each(
-        List.of(s.open(), s.open()),
-        locks ->
-            s.each(
-                Style.ALL,
-                style -> {
-                  for (int i = 0; i < 20; i++) {
-                    style.guard(locks.get("n"), lease -> room.visit());
-                  }
-                }));
+    s.race(
+        (locks, style) -> {
+          for (int i = 0; i < 20; i++) {
+            style.guard(locks.get("n"), lease -> room.visit());
+          }
+        });
   }
 
   @ContractTest
-  default void oneNameIsOneResourceInEveryMode(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void oneNameIsOneResourceInEveryMode(Scenario s, LockFactory a, LockFactory b)
+      throws Exception {
     s.eachKind(
         (held, name) -> {
           try (Lease lease = held.of(a, name).acquire(PATIENCE)) {
@@ -85,8 +79,8 @@ interface OwnershipTests {
   }
 
   @ContractTest
-  default void threadReentersByNameAndTheLastUnlockReleases(Scenario s) throws Exception {
-    LockFactory a = s.open();
+  default void threadReentersByNameAndTheLastUnlockReleases(Scenario s, LockFactory a)
+      throws Exception {
     Lock rival = s.open().get("n");
     a.get("n").lock();
     assertThat(a.get("n").tryLock()).isTrue();
@@ -178,9 +172,8 @@ interface OwnershipTests {
   }
 
   @ContractTest
-  default void releaseWorksOnAnInterruptedThread(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void releaseWorksOnAnInterruptedThread(Scenario s, LockFactory a, LockFactory b)
+      throws Exception {
     s.each(
         List.of(Style.LOCK, Style.WITH_LOCK, Style.LEASE),
         style -> {

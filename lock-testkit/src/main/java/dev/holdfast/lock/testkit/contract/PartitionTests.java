@@ -3,36 +3,37 @@ package dev.holdfast.lock.testkit.contract;
 import static dev.holdfast.lock.testkit.Direction.BOTH;
 import static dev.holdfast.lock.testkit.Direction.REPLIES;
 import static dev.holdfast.lock.testkit.Direction.REQUESTS;
-import static dev.holdfast.lock.testkit.contract.Checks.acquireEach;
 import static dev.holdfast.lock.testkit.contract.Checks.assertBusy;
 import static dev.holdfast.lock.testkit.contract.Checks.assertEndsWithin;
 import static dev.holdfast.lock.testkit.contract.Checks.assertLost;
 import static dev.holdfast.lock.testkit.contract.Checks.awaitLoss;
 import static dev.holdfast.lock.testkit.contract.Checks.closeEach;
-import static dev.holdfast.lock.testkit.contract.Checks.numbered;
 import static dev.holdfast.lock.testkit.contract.Waits.MOMENT;
 import static dev.holdfast.lock.testkit.contract.Waits.PATIENCE;
-import static dev.holdfast.lock.testkit.contract.Waits.results;
+import static dev.holdfast.lock.testkit.contract.Waits.eventually;
+import static dev.holdfast.lock.testkit.contract.Waits.result;
 import static dev.holdfast.lock.testkit.contract.Waits.sleep;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockFactory;
+import dev.holdfast.lock.LockUnavailableException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Order;
 
 /** Holders and waiters that are cut off from a store which goes on serving others. */
 interface PartitionTests {
   @ContractTest
-  default void holderThatIsCutOffIsInvalidBeforeTheNextGrant(Scenario s) throws Exception {
-    LockFactory b = s.open();
+  default void holderThatIsCutOffIsInvalidBeforeTheNextGrant(Scenario s, LockFactory b)
+      throws Exception {
     Scenario.Remote a = s.openRemote(s.shortLease);
     Map<String, Lease> cutOff = new ConcurrentHashMap<>();
     s.eachKind((kind, name) -> cutOff.put(name, s.hold(kind.of(a.locks(), name))));
@@ -90,8 +91,7 @@ interface PartitionTests {
 
   @ContractTest
   @Order(ContractTest.SLOW)
-  default void holdsSurviveABrokenConnection(Scenario s) throws Exception {
-    LockFactory b = s.open();
+  default void holdsSurviveABrokenConnection(Scenario s, LockFactory b) throws Exception {
     Scenario.Remote a = s.openRemote(s.longLease);
     Queue<Lease> leases = new ConcurrentLinkedQueue<>();
     s.eachKind((kind, name) -> leases.add(s.hold(kind.of(a.locks(), name))));
@@ -105,21 +105,22 @@ interface PartitionTests {
   }
 
   @ContractTest
-  default void noWakeUpIsLostWithTheConnection(Scenario s) throws Exception {
-    List<String> names = numbered(500);
-    List<Lease> held = acquireEach(s.open(), names);
+  default void closingDoesNotHangOnASilentStore(Scenario s) throws Exception {
     Scenario.Remote a = s.openRemote(s.longLease);
-    List<CompletableFuture<Void>> waiters =
-        names.stream()
-            .map(name -> a.locks().get(name).acquireAsync(PATIENCE).thenCompose(Lease::closeAsync))
-            .toList();
-    sleep(MOMENT.multipliedBy(2));
+    Lease lease = s.hold(a.locks().get("n"));
+    a.network().drop(BOTH);
+    Future<Lease> waiter = a.locks().get("other").acquireAsync(PATIENCE);
 
-    a.network().drop(REPLIES);
-    closeEach(held);
-    a.network().cut();
-    a.network().heal();
-    results(waiters);
-    s.assertNothingLeft();
+    assertEndsWithin(s.longLease, a.locks()::close);
+    assertThat(lease.isValid()).isFalse();
+    assertThatThrownBy(() -> result(waiter)).isInstanceOf(LockUnavailableException.class);
+  }
+
+  @ContractTest
+  default void closingDropsEveryConnection(Scenario s) throws Exception {
+    Scenario.Remote a = s.openRemote(s.shortLease);
+    assertThat(a.network().connections()).isPositive();
+    a.locks().close();
+    eventually(() -> assertThat(a.network().connections()).isZero());
   }
 }

@@ -25,9 +25,7 @@ interface RunOnceTests {
   Instant TICK = Instant.parse("2030-01-01T00:00:00Z");
 
   @ContractTest
-  default void tickRunsOnceAndNeverAfterANewerOne(Scenario s) {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void tickRunsOnceAndNeverAfterANewerOne(LockFactory a, LockFactory b) {
     List<Instant> ticks =
         List.of(
             Instant.EPOCH.minusSeconds(10),
@@ -74,9 +72,7 @@ interface RunOnceTests {
   }
 
   @ContractTest
-  default void tickIsSkippedWhileTheJobIsRunning(Scenario s) {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void tickIsSkippedWhileTheJobIsRunning(LockFactory a, LockFactory b) {
     Instant next = TICK.plusSeconds(1);
     Runnable work =
         () -> {
@@ -89,8 +85,7 @@ interface RunOnceTests {
   }
 
   @ContractTest
-  default void workThatThrowsUsesUpItsTick(Scenario s) {
-    LockFactory locks = s.open();
+  default void workThatThrowsUsesUpItsTick(LockFactory locks) {
     RuntimeException failure = new IllegalStateException("from the work");
     assertThatThrownBy(
             () ->

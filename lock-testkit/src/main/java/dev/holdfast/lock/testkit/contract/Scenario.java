@@ -5,7 +5,6 @@ import static dev.holdfast.lock.testkit.contract.Waits.SLACK;
 import static dev.holdfast.lock.testkit.contract.Waits.eventually;
 import static dev.holdfast.lock.testkit.contract.Waits.results;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.holdfast.lock.Acquirable;
@@ -15,14 +14,13 @@ import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.testkit.LockKind;
 import dev.holdfast.lock.testkit.LockProcess;
 import dev.holdfast.lock.testkit.Network;
+import dev.holdfast.lock.testkit.Resources;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.Stream;
 
 /** One test's namespace, and the clients, holds, threads and processes that end with the test. */
@@ -40,16 +38,20 @@ final class Scenario implements AutoCloseable {
     void run(LockKind kind, String name) throws Exception;
   }
 
+  interface RaceCase {
+    void run(LockFactory locks, Style style) throws Exception;
+  }
+
   /** A client behind a network of its own. */
   record Remote(LockFactory locks, Network network) {}
 
   final Duration shortLease;
   final Duration longLease;
-  private final LockContract backend;
+  private final ContractBase backend;
   private final String namespace = "t" + UUID.randomUUID().toString().replace("-", "") + ":";
-  private final Deque<Runnable> cleanUps = new ConcurrentLinkedDeque<>();
+  private final Resources resources = new Resources();
 
-  Scenario(LockContract backend) {
+  Scenario(ContractBase backend) {
     this.backend = backend;
     this.shortLease = backend.shortLease();
     this.longLease = backend.longLease();
@@ -65,9 +67,7 @@ final class Scenario implements AutoCloseable {
 
   /** Returns a scenario on the same store in another namespace. */
   Scenario elsewhere() {
-    Scenario other = new Scenario(backend);
-    cleanUps.push(other::close);
-    return other;
+    return resources.add(new Scenario(backend));
   }
 
   /** Opens a client whose holds and calls outlast any hiccup of the machine. */
@@ -80,49 +80,40 @@ final class Scenario implements AutoCloseable {
   }
 
   LockFactory open(Duration lease, Duration timeout) {
-    return closedAtEnd(LockFactory.open(join(backend.url(), options(lease, timeout))));
+    return resources.add(LockFactory.open(join(backend.url(), options(lease, timeout))));
   }
 
   /** Opens a client that has been at work, so that a fault does not meet a cold connection. */
   Remote openRemote(Duration lease) throws InterruptedException {
     Route route = route();
     LockFactory locks = open(route, lease);
-    cleanUps.push(route.network()::heal);
+    resources.add(route.network()::heal);
     locks.get("warm-up").acquire(PATIENCE).close();
     return new Remote(locks, route.network());
   }
 
   Route route() {
-    Route route = ((DistributedLockContract) backend).route();
-    cleanUps.push(route.network()::close);
+    Route route = backend.route();
+    resources.add(route.network());
     return route;
   }
 
   LockFactory open(Route route, Duration lease) {
-    return closedAtEnd(route.opener().apply(options(lease, TIMEOUT)));
+    return resources.add(route.opener().apply(options(lease, TIMEOUT)));
   }
 
   LockProcess openProcess(Duration lease) {
-    LockProcess process = LockProcess.open(join(backend.url(), options(lease, GENEROUS_TIMEOUT)));
-    cleanUps.push(process::close);
-    return process;
-  }
-
-  private LockFactory closedAtEnd(LockFactory locks) {
-    cleanUps.push(locks::close);
-    return locks;
+    return resources.add(LockProcess.open(join(backend.url(), options(lease, GENEROUS_TIMEOUT))));
   }
 
   /** Takes a lease that is closed when the test ends, if the test has not closed it. */
   Lease hold(Acquirable lock) throws InterruptedException {
-    Lease lease = lock.acquire(PATIENCE);
-    cleanUps.push(() -> lease.closeAsync().handle((done, lost) -> true).join());
-    return lease;
+    return resources.addLease(lock.acquire(PATIENCE));
   }
 
   Task start(Task.Work work) {
     Task task = Task.start(work);
-    cleanUps.push(task::interrupt);
+    resources.add(task::interrupt);
     return task;
   }
 
@@ -142,6 +133,11 @@ final class Scenario implements AutoCloseable {
       e.addSuppressed(new AssertionError("The case that failed: " + value));
       throw e;
     }
+  }
+
+  /** Runs a case in every style on each of two new clients, all side by side. */
+  void race(RaceCase test) throws Exception {
+    each(List.of(open(), open()), locks -> each(Style.ALL, style -> test.run(locks, style)));
   }
 
   /** Runs a case for each kind of lock that the backend offers, each with a name of its own. */
@@ -173,7 +169,6 @@ final class Scenario implements AutoCloseable {
   @Override
   public void close() {
     // A backend that has deadlocked must fail its test, and not hang the build.
-    assertTimeoutPreemptively(
-        PATIENCE, () -> assertAll(cleanUps.stream().map(cleanUp -> cleanUp::run)));
+    assertTimeoutPreemptively(PATIENCE, resources::close);
   }
 }

@@ -71,8 +71,7 @@ interface UnknownOutcomeTests {
   }
 
   @ContractTest
-  default void releaseThatIsLostReturnsAndIsRetried(Scenario s) throws Exception {
-    LockFactory b = s.open();
+  default void releaseThatIsLostReturnsAndIsRetried(Scenario s, LockFactory b) throws Exception {
     Scenario.Remote a = s.openRemote(s.longLease);
     long start = System.nanoTime();
     Map<String, Lease> leases = new ConcurrentHashMap<>();
@@ -88,8 +87,8 @@ interface UnknownOutcomeTests {
   }
 
   @ContractTest
-  default void releaseThatIsRepeatedSparesTheNextHolder(Scenario s) throws Exception {
-    LockFactory b = s.open();
+  default void releaseThatIsRepeatedSparesTheNextHolder(Scenario s, LockFactory b)
+      throws Exception {
     Scenario.Remote a = s.openRemote(s.longLease);
     Lease first = s.hold(a.locks().get("n"));
     a.network().drop(REPLIES);
@@ -107,8 +106,7 @@ interface UnknownOutcomeTests {
   }
 
   @ContractTest
-  default void requestThatIsRepeatedIsOneHold(Scenario s) throws Exception {
-    LockFactory b = s.open();
+  default void requestThatIsRepeatedIsOneHold(Scenario s, LockFactory b) throws Exception {
     Scenario.Remote a = s.openRemote(s.longLease);
     a.network().drop(REPLIES);
     long start = System.nanoTime();

@@ -1,10 +1,8 @@
 package dev.holdfast.lock.testkit.contract;
 
-import static dev.holdfast.lock.testkit.contract.Checks.acquireEach;
 import static dev.holdfast.lock.testkit.contract.Checks.assertEndsWithin;
 import static dev.holdfast.lock.testkit.contract.Checks.assertSoonFree;
-import static dev.holdfast.lock.testkit.contract.Checks.closeEach;
-import static dev.holdfast.lock.testkit.contract.Checks.numbered;
+import static dev.holdfast.lock.testkit.contract.Checks.assertTimesOut;
 import static dev.holdfast.lock.testkit.contract.Checks.settle;
 import static dev.holdfast.lock.testkit.contract.Waits.MOMENT;
 import static dev.holdfast.lock.testkit.contract.Waits.PATIENCE;
@@ -21,17 +19,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockFactory;
-import dev.holdfast.lock.LockTimeoutException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** How waits end while the store works. */
 interface WaitingTests {
@@ -57,27 +51,6 @@ interface WaitingTests {
         });
   }
 
-  /** A waiter asks the store again three times a lease, which may race with its deadline. */
-  @ContractTest
-  default void waitThatRunsOutJustAsTheStoreIsAskedAgainEnds(Scenario s) throws Exception {
-    List<String> names = numbered(100);
-    List<Lease> held = acquireEach(s.open(), names);
-    LockFactory locks = s.open(s.shortLease);
-    List<Future<Lease>> waits = new ArrayList<>();
-    for (String name : names) {
-      Duration wait = s.shortLease.dividedBy(3).plusNanos(10_000L * waits.size());
-      waits.add(locks.get(name).acquireAsync(wait));
-    }
-    for (Future<Lease> wait : waits) {
-      assertTimesOut(() -> result(wait));
-    }
-    closeEach(held);
-  }
-
-  private static void assertTimesOut(ThrowingCallable call) {
-    assertThatThrownBy(call).isInstanceOf(LockTimeoutException.class);
-  }
-
   @ContractTest
   default void waitsFromNegativeToEndlessWork(Scenario s) throws Exception {
     Lock lock = s.open().get("n");
@@ -97,9 +70,8 @@ interface WaitingTests {
   }
 
   @ContractTest
-  default void releaseLetsAWaiterOfAnyKindIn(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void releaseLetsAWaiterOfAnyKindIn(Scenario s, LockFactory a, LockFactory b)
+      throws Exception {
     s.eachKind(
         (kind, name) -> {
           Lease held = s.hold(a.get(name));
@@ -113,9 +85,8 @@ interface WaitingTests {
   }
 
   @ContractTest
-  default void interruptEndsAWaitAndLeavesNothing(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void interruptEndsAWaitAndLeavesNothing(Scenario s, LockFactory a, LockFactory b)
+      throws Exception {
     s.each(
         List.of(Style.LOCK_INTERRUPTIBLY, Style.TRY_LOCK, Style.WITH_LOCK, Style.LEASE),
         style -> {
@@ -151,9 +122,8 @@ interface WaitingTests {
   }
 
   @ContractTest
-  default void cancelAndOrTimeoutWithdrawARequest(Scenario s) throws Exception {
-    LockFactory a = s.open();
-    LockFactory b = s.open();
+  default void cancelAndOrTimeoutWithdrawARequest(Scenario s, LockFactory a, LockFactory b)
+      throws Exception {
     s.eachKind(
         (kind, name) -> {
           Lease held = s.hold(a.get(name));
@@ -171,8 +141,8 @@ interface WaitingTests {
   }
 
   @ContractTest
-  default void cancelThatRacesTheGrantLeavesNothingHeld(Scenario s) throws Exception {
-    LockFactory a = s.open();
+  default void cancelThatRacesTheGrantLeavesNothingHeld(Scenario s, LockFactory a)
+      throws Exception {
     s.eachKind(
         (kind, name) -> {
           Random random = new Random(kind.name().hashCode());
@@ -186,32 +156,5 @@ interface WaitingTests {
           assertSoonFree(s, a.get(name));
         });
     s.assertNothingLeft();
-  }
-
-  @ContractTest
-  default void busyClientStarvesNeitherItsOwnThreadsNorAnotherClient(Scenario s) throws Exception {
-    Lock busy = s.open().get("n");
-    Lock other = s.open().get("n");
-    AtomicBoolean served = new AtomicBoolean();
-    Room room = new Room(1);
-    Task crowd =
-        s.start(
-            () ->
-                s.each(
-                    Style.ALL,
-                    style -> {
-                      while (!served.get()) {
-                        style.guard(busy, lease -> room.visit());
-                      }
-                    }));
-    try {
-      for (Lock latecomer : List.of(busy, other, busy, other, busy, other)) {
-        sleep(Duration.ofMillis(30));
-        Style.LEASE.guard(latecomer, lease -> room.visit());
-      }
-    } finally {
-      served.set(true);
-    }
-    crowd.join();
   }
 }

@@ -1,15 +1,14 @@
 package dev.holdfast.lock.testkit.contract;
 
-import static java.time.Duration.ZERO;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.holdfast.lock.testkit.Polling;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
-import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 
 /** Waiting, in a way that a busy machine does not break. */
@@ -48,13 +47,7 @@ final class Waits {
   }
 
   static void eventually(ThrowingRunnable assertion) {
-    Awaitility.await()
-        .dontCatchUncaughtExceptions()
-        .pollInSameThread()
-        .pollDelay(ZERO)
-        .pollInterval(Duration.ofMillis(50))
-        .atMost(PATIENCE)
-        .untilAsserted(assertion);
+    Polling.await().atMost(PATIENCE).untilAsserted(assertion);
   }
 
   static void sleep(Duration time) throws InterruptedException {
