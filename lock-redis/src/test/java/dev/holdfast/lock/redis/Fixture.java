@@ -1,9 +1,8 @@
 package dev.holdfast.lock.redis;
 
-import static java.time.Duration.ZERO;
+import static dev.holdfast.lock.testkit.Polling.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.holdfast.lock.Holder;
 import dev.holdfast.lock.Lease;
@@ -11,19 +10,16 @@ import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockOptions;
 import dev.holdfast.lock.testkit.RedisDeployment;
+import dev.holdfast.lock.testkit.Resources;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Deque;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
-import org.awaitility.core.ThrowingRunnable;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -47,16 +43,10 @@ abstract class Fixture {
   /** Unique to the test. */
   final String namespace = "t" + UUID.randomUUID().toString().replace("-", "") + ":";
 
-  private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
+  @AutoClose private final Resources resources = new Resources();
 
   <T extends AutoCloseable> T closing(T resource) {
-    opened.push(resource);
-    return resource;
-  }
-
-  @AfterEach
-  void closeAll() {
-    assertAll(opened.stream().map(resource -> resource::close));
+    return resources.add(resource);
   }
 
   /** Opens a factory. Unless told otherwise, it has this test's namespace and a lax timeout. */
@@ -73,7 +63,7 @@ abstract class Fixture {
 
   RedissonClient redisson(Config config) {
     RedissonClient client = Redisson.create(config);
-    opened.push(() -> client.shutdown(0, 1, SECONDS));
+    resources.add(() -> client.shutdown(0, 1, SECONDS));
     return client;
   }
 
@@ -83,9 +73,7 @@ abstract class Fixture {
 
   /** Takes a lease that is closed when the test ends, lost or not. */
   Lease hold(Lock lock) throws InterruptedException {
-    Lease lease = lock.acquire(PATIENCE);
-    opened.push(() -> lease.closeAsync().handle((done, lost) -> true).join());
-    return lease;
+    return resources.addLease(lock.acquire(PATIENCE));
   }
 
   static long nextToken(Lock lock) throws InterruptedException {
@@ -104,16 +92,6 @@ abstract class Fixture {
 
   static List<String> names(int count) {
     return IntStream.range(0, count).mapToObj(i -> "n" + i).toList();
-  }
-
-  static void eventually(ThrowingRunnable assertion) {
-    Awaitility.await()
-        .dontCatchUncaughtExceptions()
-        .pollInSameThread()
-        .pollDelay(ZERO)
-        .pollInterval(Duration.ofMillis(50))
-        .atMost(PATIENCE)
-        .untilAsserted(assertion);
   }
 
   /** Waits until this many names of the test's namespace have a waiter in the store. */

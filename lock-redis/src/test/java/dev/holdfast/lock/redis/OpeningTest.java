@@ -1,5 +1,6 @@
 package dev.holdfast.lock.redis;
 
+import static dev.holdfast.lock.testkit.Polling.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,10 +14,8 @@ import dev.holdfast.lock.testkit.FaultProxy;
 import dev.holdfast.lock.testkit.FreePorts;
 import dev.holdfast.lock.testkit.RedisDeployment;
 import dev.holdfast.lock.testkit.RedisServer;
-import java.util.Arrays;
+import dev.holdfast.lock.testkit.ThreadCensus;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -112,16 +111,17 @@ class OpeningTest extends Fixture {
   void factoryHasFewThreadsAndLeavesNone(Layout layout) throws Exception {
     RedisDeployment redis = layout.shared();
     LockFactory other = open(redis);
-    ThreadGroup group = new ThreadGroup("factory");
-    runIn(
-        group,
-        () -> {
-          try (LockFactory locks = open(redis)) {
-            useEverything(other, locks);
-            assertThat(threadsOf(group)).hasSizeBetween(1, MOST_THREADS);
-          }
-        });
-    eventually(() -> assertThat(threadsOf(group)).isEmpty());
+    ThreadCensus census = new ThreadCensus();
+    List<String> atWork =
+        census.watch(
+            () -> {
+              try (LockFactory locks = open(redis)) {
+                useEverything(other, locks);
+                return census.threads();
+              }
+            });
+    assertThat(atWork).hasSizeBetween(1, MOST_THREADS);
+    eventually(() -> assertThat(census.threads()).isEmpty());
   }
 
   @ParameterizedTest
@@ -140,33 +140,8 @@ class OpeningTest extends Fixture {
       })
   void failedOpeningLeavesNoThread(String form) throws Exception {
     String url = expand(form);
-    ThreadGroup group = new ThreadGroup("factory");
-    runIn(group, () -> assertThatThrownBy(() -> open(url)).isInstanceOf(LockException.class));
-    eventually(() -> assertThat(threadsOf(group)).isEmpty());
-  }
-
-  /** A thread starts in the group of its maker, which tells one factory's from other tests'. */
-  private static void runIn(ThreadGroup group, ThrowingRunnable work) {
-    CompletableFuture<Void> done = new CompletableFuture<>();
-    Runnable task =
-        () -> {
-          try {
-            work.run();
-            done.complete(null);
-          } catch (Throwable e) {
-            done.completeExceptionally(e);
-          }
-        };
-    new Thread(group, task, "test").start();
-    done.join();
-  }
-
-  /** Leaves out the test's own thread, and those that the JDK and Netty have one of for a JVM. */
-  private static List<String> threadsOf(ThreadGroup group) {
-    Thread[] threads = new Thread[100];
-    return Arrays.stream(threads, 0, group.enumerate(threads))
-        .map(Thread::getName)
-        .filter(name -> !name.matches("test|globalEventExecutor.*|CompletableFutureDelay.*"))
-        .toList();
+    ThreadCensus census = new ThreadCensus();
+    census.watch(() -> assertThatThrownBy(() -> open(url)).isInstanceOf(LockException.class));
+    eventually(() -> assertThat(census.threads()).isEmpty());
   }
 }

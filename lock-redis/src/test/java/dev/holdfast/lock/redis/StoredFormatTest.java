@@ -1,5 +1,6 @@
 package dev.holdfast.lock.redis;
 
+import static dev.holdfast.lock.testkit.Polling.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,5 +1,6 @@
 package dev.holdfast.lock.redis;
 
+import static dev.holdfast.lock.testkit.Polling.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.lock.Lease;
@@ -72,7 +73,7 @@ final class Traffic implements AutoCloseable {
     for (int i = 0; i < workers.size(); i++) {
       Worker worker = workers.get(i);
       long goal = before.get(i) + 3;
-      Fixture.eventually(
+      eventually(
           () -> {
             if (worker.thread.isDone()) {
               worker.thread.get();
