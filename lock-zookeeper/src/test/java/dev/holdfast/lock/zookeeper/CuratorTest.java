@@ -1,5 +1,6 @@
 package dev.holdfast.lock.zookeeper;
 
+import static dev.holdfast.lock.testkit.Polling.await;
 import static dev.holdfast.lock.zookeeper.Servers.INSPECTOR;
 import static dev.holdfast.lock.zookeeper.Servers.SHARED;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;

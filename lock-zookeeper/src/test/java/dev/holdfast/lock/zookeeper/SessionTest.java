@@ -1,5 +1,6 @@
 package dev.holdfast.lock.zookeeper;
 
+import static dev.holdfast.lock.testkit.Polling.await;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,17 +28,24 @@ class SessionTest extends ZooKeeperTestBase {
   }
 
   private CompletableFuture<Lease> acquireWithoutHearingBack() throws Exception {
-    locks.get("makes the namespace's node").acquire(PATIENCE).close();
+    // Not by taking a lock, whose clean-up could be the call that hangs, with ours behind it.
+    Servers.INSPECTOR.create().forPath(root);
     proxy.drop(Direction.REPLIES);
     CompletableFuture<Lease> lease = locks.get("n").acquireAsync(PATIENCE);
     await().until(() -> tickets("n").size() == 1);
     return lease;
   }
 
+  /** Healing alone would deliver a reply that the proxy had not yet come to. */
+  private void loseTheReplyAndHeal() {
+    proxy.cut();
+    proxy.heal();
+  }
+
   @Test
   void aLostCreateReplyLeavesOneNode() throws Exception {
     CompletableFuture<Lease> lease = acquireWithoutHearingBack();
-    proxy.heal();
+    loseTheReplyAndHeal();
     lease.get(30, SECONDS);
     assertThat(tickets("n")).hasSize(1);
     lease.join().close();
@@ -49,7 +57,7 @@ class SessionTest extends ZooKeeperTestBase {
     CompletableFuture<Lease> lease = acquireWithoutHearingBack();
     String landedLate = tickets("n").get(0).replaceFirst("[0-9]{10}$", "");
     Servers.INSPECTOR.create().withMode(CreateMode.EPHEMERAL_SEQUENTIAL).forPath(landedLate);
-    proxy.heal();
+    loseTheReplyAndHeal();
     lease.get(30, SECONDS);
     assertThat(tickets("n")).hasSize(1);
     lease.join().close();
@@ -60,7 +68,7 @@ class SessionTest extends ZooKeeperTestBase {
     CompletableFuture<Lease> lease = acquireWithoutHearingBack();
     List<String> old = tickets("n");
     giveUpSession();
-    proxy.heal();
+    loseTheReplyAndHeal();
 
     lease.get(30, SECONDS);
     assertThat(tickets("n")).hasSize(1).doesNotContainAnyElementsOf(old);
@@ -73,7 +81,7 @@ class SessionTest extends ZooKeeperTestBase {
   void aCancelledClaimsNodeGoesWithTheNextSession() throws Exception {
     acquireWithoutHearingBack().cancel(true);
     giveUpSession();
-    proxy.heal();
+    loseTheReplyAndHeal();
     await().until(() -> Servers.nodesBelow(root).isEmpty());
   }
 

@@ -4,15 +4,12 @@ import static dev.holdfast.lock.zookeeper.Servers.SHARED;
 
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.testkit.FaultProxy;
+import dev.holdfast.lock.testkit.Resources;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.UUID;
 import org.apache.curator.framework.CuratorFramework;
-import org.awaitility.Awaitility;
-import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
@@ -24,18 +21,10 @@ abstract class ZooKeeperTestBase {
   final String namespace = "test-" + UUID.randomUUID().toString().substring(0, 8);
   final String root = "/" + namespace;
   final String options = "timeout=20s&namespace=" + namespace;
-  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+  @AutoClose private final Resources resources = new Resources();
 
   <T extends AutoCloseable> T closing(T resource) {
-    opened.push(resource);
-    return resource;
-  }
-
-  @AfterEach
-  void closeAll() throws Exception {
-    for (AutoCloseable resource : opened) {
-      resource.close();
-    }
+    return resources.add(resource);
   }
 
   LockFactory open() {
@@ -56,12 +45,5 @@ abstract class ZooKeeperTestBase {
 
   List<String> tickets(String name) {
     return Servers.nodesBelow(root + "/" + name);
-  }
-
-  static ConditionFactory await() {
-    return Awaitility.await()
-        .atMost(PATIENCE)
-        .pollInterval(Duration.ofMillis(20))
-        .dontCatchUncaughtExceptions();
   }
 }
