@@ -21,12 +21,13 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-@Execution(CONCURRENT)
+/** Its runs share the machine with each other, but not with a test that needs to be on time. */
 class TortureTest {
   @TempDir(cleanup = ON_SUCCESS)
   Path directory;
 
   @Test
+  @Execution(CONCURRENT)
   void aShortRunKeepsItsPromisesAndLeavesNoProcess() throws Exception {
     History history = run("redis --seconds 15 --seed 1");
 
@@ -40,6 +41,7 @@ class TortureTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aPausedHolderLosesUpdatesOnlyWhereTokensAreNotChecked() throws Exception {
     History history = run("redis --seconds 10 --seed 2 --faults pause-holder");
 

@@ -30,8 +30,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 /**
  * Flawed locks on real servers, recorded and checked as in a torture run. Each fault is also played
  * against the same lock without its flaw, where the checker must find nothing.
+ *
+ * <p>A flaw shows only if the next step comes within a lease. So the class is not concurrent, which
+ * keeps it apart from the JVMs that a torture run starts.
  */
-@Execution(CONCURRENT)
 @Timeout(120)
 class BrokenLocksTest {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -49,6 +51,7 @@ class BrokenLocksTest {
   }
 
   @ParameterizedTest
+  @Execution(CONCURRENT)
   @EnumSource(names = {"NONE", "NO_OWNER_CHECK"})
   void aHolderReleasesAfterItsLease(Flaw flaw) throws Exception {
     try (RedisServer server = RedisServer.start()) {
@@ -64,6 +67,7 @@ class BrokenLocksTest {
 
   /** Of three masters, each client reaches two. */
   @ParameterizedTest
+  @Execution(CONCURRENT)
   @EnumSource(names = {"NONE", "NO_QUARANTINE"})
   void theMasterThatTwoMajoritiesShareRestartsEmpty(Flaw flaw) throws Exception {
     try (RedisServer left = RedisServer.start();
@@ -78,6 +82,7 @@ class BrokenLocksTest {
   }
 
   @ParameterizedTest
+  @Execution(CONCURRENT)
   @EnumSource(names = {"NONE", "VALID_FROM_THE_REPLY"})
   void theReplyToAGrantIsSlow(Flaw flaw) throws Exception {
     try (RedisServer server = RedisServer.start();

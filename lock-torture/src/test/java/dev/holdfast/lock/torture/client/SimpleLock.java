@@ -57,7 +57,8 @@ record SimpleLock(List<Integer> ports, Flaw flaw) {
 
   private final class Held implements Lease {
     private final String owner;
-    private volatile long end;
+    private final long end;
+    private volatile boolean closed;
 
     Held(String owner, long end) {
       this.owner = owner;
@@ -66,12 +67,12 @@ record SimpleLock(List<Integer> ports, Flaw flaw) {
 
     @Override
     public boolean isValid() {
-      return System.nanoTime() - end < 0;
+      return !closed && System.nanoTime() - end < 0;
     }
 
     @Override
     public void close() {
-      end = System.nanoTime();
+      closed = true;
       onEach(RELEASE, flaw == Flaw.NO_OWNER_CHECK ? "anyone" : owner);
     }
 
