@@ -1,10 +1,10 @@
 package dev.holdfast.lock.redlock;
 
 import static dev.holdfast.lock.redlock.Fleet.PATIENCE;
-import static dev.holdfast.lock.redlock.Fleet.eventually;
 import static dev.holdfast.lock.redlock.Fleet.has;
 import static dev.holdfast.lock.testkit.Direction.REPLIES;
 import static dev.holdfast.lock.testkit.Direction.REQUESTS;
+import static dev.holdfast.lock.testkit.Polling.eventually;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,19 +1,19 @@
 package dev.holdfast.lock.redlock;
 
+import static dev.holdfast.lock.testkit.Polling.eventually;
 import static java.util.stream.Collectors.joining;
-import static org.junit.jupiter.api.Assertions.assertAll;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.testkit.FaultProxy;
+import dev.holdfast.lock.testkit.Polling;
 import dev.holdfast.lock.testkit.RedisServer;
+import dev.holdfast.lock.testkit.Resources;
+import dev.holdfast.lock.testkit.contract.Route;
 import java.time.Duration;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
-import org.awaitility.core.ThrowingRunnable;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
@@ -24,7 +24,7 @@ final class Fleet implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofSeconds(45);
 
   final List<RedisServer> masters;
-  private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
+  private final Resources resources = new Resources();
 
   Fleet(int size) {
     this(IntStream.range(0, size).mapToObj(i -> RedisServer.start()).toList());
@@ -32,21 +32,11 @@ final class Fleet implements AutoCloseable {
 
   Fleet(List<RedisServer> masters) {
     this.masters = masters;
-    masters.forEach(opened::push);
+    masters.forEach(resources::add);
   }
 
   static String url(Stream<String> addresses) {
     return addresses.collect(joining(",", "redlock://", ""));
-  }
-
-  static void eventually(ThrowingRunnable assertion) {
-    Awaitility.await()
-        .dontCatchUncaughtExceptions()
-        .pollInSameThread()
-        .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(50))
-        .atMost(PATIENCE)
-        .untilAsserted(assertion);
   }
 
   String url() {
@@ -72,6 +62,13 @@ final class Fleet implements AutoCloseable {
     return masters.stream().map(master -> own(FaultProxy.to(master.port()))).toList();
   }
 
+  /** Returns a route for the contract suite, which closes it. The query may be empty. */
+  Route route(String query) {
+    List<FaultProxy> proxies =
+        masters.stream().map(master -> FaultProxy.to(master.port())).toList();
+    return Route.of(url(proxies.stream().map(FaultProxy::address)) + query, proxies);
+  }
+
   static Config clientConfig(RedisServer master) {
     Config config = new Config().setNettyThreads(1).setThreads(1);
     config
@@ -84,20 +81,26 @@ final class Fleet implements AutoCloseable {
 
   RedissonClient client(Config config) {
     RedissonClient client = Redisson.create(config);
-    opened.push(client::shutdown);
+    resources.add(client::shutdown);
     return client;
   }
 
-  /** Waits until every master's own count says that its quarantine is over. */
+  /**
+   * Waits until every client counts every live master's quarantine as over. A first grant shows
+   * that for a majority only, since masters that start in different seconds end it a second apart.
+   */
   void awaitQuarantine(Duration lease) {
+    // A second each for the quarantine's margin, for the uptime's rounding, and for a client that
+    // was slow to read the uptime.
+    long seconds = lease.toSeconds() + 3;
     for (RedisServer master : masters) {
-      Awaitility.await()
-          .dontCatchUncaughtExceptions()
-          .pollInSameThread()
-          .pollDelay(Duration.ZERO)
-          .atMost(PATIENCE)
-          .until(() -> !master.isAlive() || uptime(master) >= lease.toSeconds() + 3);
+      Polling.await().until(() -> !master.isAlive() || uptime(master) >= seconds);
     }
+  }
+
+  /** Waits for the minority that a grant does not wait for. */
+  void awaitOnEveryMaster(String key) {
+    eventually(() -> assertThat(masters).allMatch(master -> master.call("EXISTS", key).equals(1L)));
   }
 
   static long uptime(RedisServer master) {
@@ -127,12 +130,11 @@ final class Fleet implements AutoCloseable {
   }
 
   <T extends AutoCloseable> T own(T resource) {
-    opened.push(resource);
-    return resource;
+    return resources.add(resource);
   }
 
   @Override
   public void close() {
-    assertAll(opened.stream().map(resource -> resource::close));
+    resources.close();
   }
 }

@@ -1,8 +1,8 @@
 package dev.holdfast.lock.redlock;
 
 import static dev.holdfast.lock.redlock.Fleet.PATIENCE;
-import static dev.holdfast.lock.redlock.Fleet.eventually;
 import static dev.holdfast.lock.redlock.Fleet.has;
+import static dev.holdfast.lock.testkit.Polling.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,9 +12,9 @@ import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.testkit.FaultProxy;
+import dev.holdfast.lock.testkit.ThreadCensus;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -138,10 +138,9 @@ class OpeningTest {
   @Test
   void factoryOnFiveMastersRunsAtMostSixThreads() throws Exception {
     Fleet five = RedLockContract.FIVE;
-    // New threads join the group of the thread that starts them, which keeps other tests' apart.
-    ThreadGroup group = new ThreadGroup("factory");
-    FutureTask<List<String>> threads =
-        new FutureTask<>(
+    ThreadCensus census = new ThreadCensus();
+    List<String> atWork =
+        census.watch(
             () -> {
               try (LockFactory locks =
                   LockFactory.open(five.url() + "?namespace=threads:&timeout=10s")) {
@@ -153,16 +152,10 @@ class OpeningTest {
                             .anyMatch(key -> key.contains("queue")));
                 held.close();
                 waiter.join().close();
-                Thread[] all = new Thread[100];
-                return Stream.of(all)
-                    .limit(group.enumerate(all))
-                    .map(Thread::getName)
-                    .filter(name -> !name.equals("opener"))
-                    .toList();
+                return census.threads();
               }
             });
-    new Thread(group, threads, "opener").start();
-    assertThat(threads.get())
+    assertThat(atWork)
         .anyMatch(name -> name.startsWith("holdfast-redis"))
         .hasSizeLessThanOrEqualTo(6);
   }

@@ -1,7 +1,6 @@
 package dev.holdfast.lock.redlock;
 
 import dev.holdfast.lock.Capability;
-import dev.holdfast.lock.testkit.FaultProxy;
 import dev.holdfast.lock.testkit.RedisServer;
 import dev.holdfast.lock.testkit.contract.DistributedLockContract;
 import dev.holdfast.lock.testkit.contract.Route;
@@ -27,6 +26,7 @@ abstract class RedLockContract extends DistributedLockContract {
 
   RedLockContract(Fleet fleet) {
     this.fleet = fleet;
+    fleet.awaitQuarantine(longLease());
   }
 
   @Override
@@ -41,9 +41,7 @@ abstract class RedLockContract extends DistributedLockContract {
 
   @Override
   protected Route route() {
-    List<FaultProxy> proxies =
-        fleet.masters.stream().map(master -> FaultProxy.to(master.port())).toList();
-    return Route.of(Fleet.url(proxies.stream().map(FaultProxy::address)), proxies);
+    return fleet.route("");
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.holdfast.lock.redlock;
 
 import static dev.holdfast.lock.redlock.Fleet.PATIENCE;
-import static dev.holdfast.lock.redlock.Fleet.eventually;
+import static dev.holdfast.lock.testkit.Polling.eventually;
 import static java.time.Duration.ZERO;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
@@ -69,6 +69,7 @@ class RedissonRedLockTest {
   @ValueSource(strings = {"redlock", "multilock"})
   void ourHolderKeepsThemOutAndWakesThem(String strategy) throws Exception {
     Lease held = fleet.open("namespace=&lease=3s&strategy=" + strategy).get("n").acquire(PATIENCE);
+    fleet.awaitOnEveryMaster("n");
     assertThat(theirs.tryLock()).isFalse();
     // Redisson sleeps for the time to live that it finds, so only a message can wake it in time.
     fleet.master(0).call("PEXPIRE", "n", "3600000");

@@ -1,8 +1,8 @@
 package dev.holdfast.lock.redlock;
 
 import static dev.holdfast.lock.redlock.Fleet.PATIENCE;
-import static dev.holdfast.lock.redlock.Fleet.eventually;
 import static dev.holdfast.lock.redlock.Fleet.has;
+import static dev.holdfast.lock.testkit.Polling.eventually;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -31,7 +31,8 @@ class RestartTest {
   @Test
   void newMastersGrantNothingAndSayForHowLong() {
     Lock lock = fleet.open("lease=5m").get("n");
-    assertThat(quarantineLeft(lock)).isBetween(Duration.ofMinutes(4), Duration.ofSeconds(301));
+    // The lease and a second, from the end of the second in which the master started.
+    assertThat(quarantineLeft(lock)).isBetween(Duration.ofMinutes(4), Duration.ofSeconds(302));
     assertThatThrownBy(lock::tryLock).hasMessageContaining(fleet.master(1).address());
     eventually(() -> assertThat(fleet.leftovers("lock:")).isEmpty());
   }
@@ -85,6 +86,7 @@ class RestartTest {
   void longHoldSurvivesARollingRestart() throws Exception {
     Lease held = fleet.open("lease=3s").get("n").acquire(PATIENCE);
     long token = held.fencingToken();
+    fleet.awaitOnEveryMaster("lock:n");
     CompletableFuture<Lease> rival = fleet.open("lease=3s").get("n").acquireAsync(PATIENCE);
 
     restartOneByOne(held);
@@ -107,6 +109,7 @@ class RestartTest {
             .withLock(
                 PATIENCE,
                 writing -> {
+                  fleet.awaitOnEveryMaster("lock:n");
                   List<CompletableFuture<Void>> waiting =
                       List.of(
                           rival.acquireAsync(PATIENCE).thenAccept(Lease::close),
