@@ -13,7 +13,6 @@ import dev.holdfast.lock.redis.wire.RedisErrors;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
@@ -67,8 +66,12 @@ final class MultiLockPart extends RedissonLock {
     this.owner = owner;
   }
 
-  static String newOwner() {
-    return UUID.randomUUID() + ":" + System.currentTimeMillis() + " " + Origin.HERE;
+  static String newOwner(String uuid) {
+    return uuid + ":" + System.currentTimeMillis() + " " + Origin.HERE;
+  }
+
+  MultiLockPart forOwner(String other) {
+    return new MultiLockPart(server, lockName, other);
   }
 
   @Override
@@ -121,6 +124,11 @@ final class MultiLockPart extends RedissonLock {
 
   CompletableFuture<Boolean> renew(Duration timeToLive) {
     return eval(RedisCommands.EVAL_BOOLEAN, RENEW, owner, timeToLive.toMillis());
+  }
+
+  /** Says whether the attempt was sent, and its answer is missing or came too late. */
+  synchronized boolean isUnanswered() {
+    return sent != null && (!vote.isDone() || vote.isCompletedExceptionally());
   }
 
   /** Fails as the attempt did, if it did. */

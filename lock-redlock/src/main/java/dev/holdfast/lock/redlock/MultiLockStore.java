@@ -61,7 +61,7 @@ final class MultiLockStore implements Store {
 
   @Override
   public Claim claim(ClaimSpec spec, Signals signals) {
-    return new MultiLockClaim(masters, spec, () -> parts(spec.name(), MultiLockPart.newOwner()));
+    return new MultiLockClaim(masters, spec, owner -> parts(spec.name(), owner));
   }
 
   private List<MultiLockPart> parts(String name, String owner) {

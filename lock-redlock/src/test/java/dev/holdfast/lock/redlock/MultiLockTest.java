@@ -1,7 +1,8 @@
 package dev.holdfast.lock.redlock;
 
 import static dev.holdfast.lock.redlock.Fleet.PATIENCE;
-import static dev.holdfast.lock.redlock.Fleet.eventually;
+import static dev.holdfast.lock.redlock.Fleet.has;
+import static dev.holdfast.lock.testkit.Polling.eventually;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,9 +12,13 @@ import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockUnavailableException;
+import dev.holdfast.lock.testkit.Direction;
+import dev.holdfast.lock.testkit.FaultProxy;
+import dev.holdfast.lock.testkit.Network;
 import dev.holdfast.lock.testkit.RedisServer;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -90,6 +95,46 @@ class MultiLockTest {
 
     fleet.master(0).resume();
     eventually(() -> assertThat(fleet.leftovers("lock:")).isEmpty());
+  }
+
+  @Test
+  void waiterDoesNotWaitBehindGrantsOfItsOwnThatItNeverHeardOf() throws Exception {
+    List<FaultProxy> proxies = fleet.proxies();
+    CompletableFuture<Lease> request = loseTheGrantsOfAMajority(proxies);
+    Network.of(proxies).heal();
+
+    request.get().close();
+    eventually(() -> assertThat(fleet.leftovers("lock:")).isEmpty());
+  }
+
+  @Test
+  void waiterThatGivesUpRemovesGrantsThatItNeverHeardOf() throws Exception {
+    List<FaultProxy> proxies = fleet.proxies();
+    assertThat(loseTheGrantsOfAMajority(proxies).cancel(false)).isTrue();
+    Network.of(proxies).heal();
+
+    eventually(() -> assertThat(fleet.leftovers("lock:")).isEmpty());
+  }
+
+  /** Returns a request whose first attempt left keys that only a release removes in time. */
+  private CompletableFuture<Lease> loseTheGrantsOfAMajority(List<FaultProxy> proxies)
+      throws Exception {
+    String url = Fleet.url(proxies.stream().map(FaultProxy::address));
+    Lock lock =
+        fleet.own(LockFactory.open(url + "?strategy=multilock&lease=1h&timeout=5s")).get("n");
+    // Leaves an idle connection to each master, since a new one would wait for a reply.
+    lock.acquire(PATIENCE).close();
+    eventually(() -> assertThat(fleet.leftovers("lock:")).isEmpty());
+    assertThat(lock.isLocked()).isFalse();
+    Network network = Network.of(proxies);
+    network.drop(Direction.REPLIES);
+    CompletableFuture<Lease> request = lock.acquireAsync(PATIENCE);
+    eventually(() -> assertThat(fleet.masters.subList(0, 2)).allMatch(master -> has(master, "n")));
+
+    // Long enough for that attempt, and the next one's try at releasing it, to time out.
+    network.refuse();
+    Thread.sleep(7_000);
+    return request;
   }
 
   /** The documented limit, which {@link RestartTest} shows that the default strategy lacks. */
