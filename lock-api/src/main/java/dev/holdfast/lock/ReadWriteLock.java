@@ -7,9 +7,11 @@ package dev.holdfast.lock;
  * when it asks for the write side, since it would wait for itself.
  */
 public interface ReadWriteLock extends java.util.concurrent.locks.ReadWriteLock {
+  /** Returns the side that readers share. Its leases have no fencing token. */
   @Override
   Lock readLock();
 
+  /** Returns the exclusive side, which is the same lock as {@link LockFactory#get} gives. */
   @Override
   Lock writeLock();
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 
-/** The backends on the classpath, and the rules that choose one. */
+/** The backends on the classpath, and the rules that choose one. Immutable. */
 public final class Backends {
   private static final String SET_URL = "set the lock.url property or LOCK_URL";
   private static final Map<String, String> ARTIFACT_BY_STORE =

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * A store's URL: {@code scheme://user:password@host:port,host:port/path?option=value}.
+ * A store's URL: {@code scheme://user:password@host:port,host:port/path?option=value}. Immutable.
  *
  * <p>{@code java.net.URI} cannot read lists of hosts, underscores in host names, or passwords that
  * were pasted in unescaped. Errors never quote the parts that could be a misplaced password.

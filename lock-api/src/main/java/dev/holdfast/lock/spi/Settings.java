@@ -9,7 +9,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** A factory's options, as written in a URL's query: {@code lease=10s&namespace=shop:}. */
+/**
+ * A factory's options, as written in a URL's query: {@code lease=10s&namespace=shop:}. Immutable.
+ */
 public final class Settings {
   private static final Set<String> COMMON = Set.of("lease", "timeout", "namespace");
 
