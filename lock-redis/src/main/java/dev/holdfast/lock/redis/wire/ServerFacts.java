@@ -21,6 +21,7 @@ public record ServerFacts(
         .filter(pair -> pair.length == 2)
         .forEach(pair -> fields.put(pair[0], pair[1]));
     // Uptime is the difference of two whole seconds, so the start was before the end of its second.
+    // That end counts even while it lies ahead, so that early and late clients agree on the age.
     long micros =
         (Long.parseLong(fields.getOrDefault("uptime_in_seconds", "0")) - 1) * 1_000_000
             + Long.parseLong(fields.getOrDefault("server_time_usec", "0")) % 1_000_000;
@@ -28,7 +29,7 @@ public record ServerFacts(
     boolean evicts = !policy.equals("noeviction") && !"0".equals(fields.get("maxmemory"));
     return new ServerFacts(
         fields.getOrDefault("run_id", ""),
-        System.nanoTime() - Math.max(micros, 0) * 1_000,
+        System.nanoTime() - micros * 1_000,
         "cluster".equals(fields.getOrDefault("redis_mode", fields.get("server_mode"))),
         evicts ? Optional.of(policy) : Optional.empty());
   }
