@@ -40,8 +40,25 @@ final class BareSlots {
     return slots.compareAndSet(slot, hold, null);
   }
 
-  static boolean isTakenBy(int slot, BareHold hold) {
-    return hold.equals(slots.get(slot));
+  static @Nullable BareHold bareHold(int slot) {
+    return slots.get(slot) instanceof BareHold hold ? hold : null;
+  }
+
+  /**
+   * As {@link #bareHold}, but a hold that is just being moved has been by the time this returns.
+   */
+  static @Nullable BareHold bareHoldAtRest(int slot) {
+    Object occupant = slots.get(slot);
+    if (occupant instanceof Integer) {
+      synchronized (monitorOf(slot)) {
+        return null;
+      }
+    }
+    return (BareHold) occupant;
+  }
+
+  private static Object monitorOf(int slot) {
+    return monitors.get(slot % monitors.size());
   }
 
   static void pin(String name) {
@@ -49,7 +66,7 @@ final class BareSlots {
   }
 
   private static void pin(int slot) {
-    synchronized (monitors.get(slot % monitors.size())) {
+    synchronized (monitorOf(slot)) {
       int pins = slots.get(slot) instanceof Integer earlier ? earlier + 1 : 1;
       if (slots.getAndSet(slot, pins) instanceof BareHold hold) {
         hold.moveIntoEngine();
@@ -62,7 +79,7 @@ final class BareSlots {
   }
 
   private static void unpin(int slot) {
-    synchronized (monitors.get(slot % monitors.size())) {
+    synchronized (monitorOf(slot)) {
       if (slots.get(slot) instanceof Integer pins) {
         slots.set(slot, pins == 1 ? null : pins - 1);
       }

@@ -43,7 +43,7 @@ final class Bid implements Signals, Runnable {
   private final Claim claim;
   private State state = State.WAITING;
   private Scheduler.Alarm alarm = Scheduler.Alarm.NONE;
-  private int failures;
+  private byte failures;
 
   /** When the latest attempt was sent, and after the grant when the next renewal is due. */
   private long callTime;
@@ -101,7 +101,7 @@ final class Bid implements Signals, Runnable {
     if (failure != null) {
       state = State.WAITING;
       gate.onFailure(sentAt, Failures.unwrap(failure));
-      attemptIn(Backoff.delay(failures++, LONGEST_RETRY));
+      attemptIn(delayAfterFailure());
     } else if (answer instanceof Answer.Granted granted) {
       state = State.GRANTED;
       failures = 0;
@@ -117,6 +117,10 @@ final class Bid implements Signals, Runnable {
       gate.onBusy(busy.holder());
       attemptIn(askAgainNow ? 0 : recheckDelay(busy.changesIn()));
     }
+  }
+
+  private long delayAfterFailure() {
+    return Backoff.delay(failures == Byte.MAX_VALUE ? failures : failures++, LONGEST_RETRY);
   }
 
   private long recheckDelay(@Nullable Duration changesIn) {
@@ -152,7 +156,7 @@ final class Bid implements Signals, Runnable {
 
   /** Says whether the store has been silent too long for its last answer to be trusted. */
   boolean isAnswerOverdue(long now) {
-    return state != State.WAITING && now - callTime > gate.context.timeout / 4;
+    return state != State.WAITING && now - callTime > gate.context.promptAnswer();
   }
 
   Hold nextHold(Request request, long leaseStart) {
@@ -224,7 +228,7 @@ final class Bid implements Signals, Runnable {
     }
     renewalFailure = failure;
     if (failure != null) {
-      callTime = now() + Backoff.delay(failures++, LONGEST_RETRY);
+      callTime = now() + delayAfterFailure();
     } else if (promised.isZero()) {
       onLost("the store no longer has it");
     } else if (hasTimeLeft(now())) {
@@ -254,7 +258,7 @@ final class Bid implements Signals, Runnable {
       }
     } else if (state == State.ATTEMPTING || state == State.HINTED) {
       // The signal may have overtaken the grant that it is about.
-      gate.onStaleAttempt();
+      gate.onStaleAttempt(this);
     }
   }
 

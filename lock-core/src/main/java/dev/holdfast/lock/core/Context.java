@@ -74,6 +74,11 @@ final class Context {
     return bounded;
   }
 
+  /** Returns how long an answer may take before the store's health is in doubt. */
+  long promptAnswer() {
+    return timeout / 4;
+  }
+
   Throwable silence() {
     return new TimeoutException("no answer within " + NANOSECONDS.toMillis(timeout) + " ms");
   }

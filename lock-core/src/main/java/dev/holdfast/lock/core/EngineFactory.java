@@ -49,12 +49,13 @@ final class EngineFactory implements LockFactory {
 
   @Override
   public EngineLock get(String name) {
-    return lock(List.of(Names.check(name)), usualTerms);
+    return new EngineLock(context, Names.check(name), usualTerms, threadHolds);
   }
 
   @Override
   public Lock get(String name, LockOptions options) {
-    return lock(List.of(Names.check(name)), terms(Access.EXCLUSIVE, options));
+    return new EngineLock(
+        context, Names.check(name), terms(Access.EXCLUSIVE, options), threadHolds);
   }
 
   @Override
@@ -77,7 +78,7 @@ final class EngineFactory implements LockFactory {
       throw new IllegalArgumentException("A semaphore needs at least 1 permit, not " + permits);
     }
     Terms terms = terms(new Access(HoldMode.PERMIT, permits), options);
-    return new Requester(context, List.of(Names.check(name)), terms);
+    return new Requester(context, Names.check(name), terms);
   }
 
   private Terms terms(Access access, LockOptions options) {

@@ -24,6 +24,11 @@ final class EngineLock extends Requester implements Lock {
     this.threadHolds = threadHolds;
   }
 
+  EngineLock(Context context, String name, Terms terms, ThreadLocal<ThreadHolds> threadHolds) {
+    super(context, name, terms);
+    this.threadHolds = threadHolds;
+  }
+
   @Override
   public void lock() {
     enter(terms, Scheduler.FOREVER, false);
@@ -60,21 +65,40 @@ final class EngineLock extends Requester implements Lock {
     return orInterrupted(enter(on, wait, true));
   }
 
-  /** Re-enters the names that this thread has, and takes the rest. Null means interrupted. */
+  /** Null means interrupted. */
   private @Nullable Outcome enter(Terms on, long wait, boolean interruptible) {
     ThreadHolds mine = threadHolds.get();
-    List<String> missing = mine.missing(names, mode());
+    Grip grip = null;
+    if (onlyName != null && mayBeBare(on) && mine.isEmpty()) {
+      grip = BareHold.tryTakeUnrecorded(context, onlyName, on, mine);
+    } else if (onlyName != null) {
+      grip = mine.reenter(onlyName, mode());
+    }
+    return grip != null ? grip : reenterAndTake(caughtUp(mine), on, wait, interruptible);
+  }
+
+  private @Nullable Outcome reenterAndTake(
+      ThreadHolds mine, Terms on, long wait, boolean interruptible) {
+    List<String> missing = mine.missing(names(), mode());
     if (missing.isEmpty()) {
-      return mine.enter(names, mode(), null, false);
+      return mine.enter(names(), mode(), null, false);
     }
     Map<String, Claim> downgrades = mode() == HoldMode.READ ? mine.downgrades(missing) : Map.of();
-    Outcome outcome = await(missing, on, wait, Thread.currentThread(), downgrades, interruptible);
-    return outcome instanceof Grip taken ? mine.enter(names, mode(), taken, on.fixed()) : outcome;
+    Thread owner = Thread.currentThread();
+    Grip bare = tryBare(on, owner);
+    Outcome outcome =
+        bare != null ? bare : await(missing, on, wait, owner, downgrades, interruptible);
+    return outcome instanceof Grip taken ? mine.enter(names(), mode(), taken, on.fixed()) : outcome;
   }
 
   @Override
   public void unlock() {
-    threadHolds.get().exit(names, mode());
+    if (!(context.inProcess
+        && onlyName != null
+        && mode() == HoldMode.EXCLUSIVE
+        && BareHold.releaseUnrecorded(context, onlyName))) {
+      holds().exit(names(), mode());
+    }
   }
 
   @Override
@@ -91,31 +115,42 @@ final class EngineLock extends Requester implements Lock {
 
   /** Runs the work if the lock is free at once and this thread is not inside it already. */
   boolean runIfIdle(Guarded<Boolean, RuntimeException> work) {
-    return !threadHolds.get().missing(names, mode()).isEmpty()
+    return !holds().missing(names(), mode()).isEmpty()
         && enter(terms, 0, false) instanceof Grip grip
         && runAndUnlock(grip, work);
   }
 
   private <T extends @Nullable Object, X extends Exception> T runAndUnlock(
       Grip grip, Guarded<T, X> work) throws X {
-    try (ThreadHolds.Scope unused = threadHolds.get().scope(names, mode())) {
+    try (ThreadHolds.Scope unused = holds().scope(names(), mode())) {
       return work.run(grip);
     }
   }
 
   @Override
   public boolean isHeldByCurrentThread() {
-    return threadHolds.get().isHeld(names, mode());
+    return holds().isHeld(names(), mode());
   }
 
   @Override
   public Optional<Lease> currentLease() {
-    return Optional.ofNullable(threadHolds.get().lease(names, mode()));
+    return Optional.ofNullable(holds().lease(names(), mode()));
   }
 
   @Override
   public boolean isLocked() {
     return !holders().isEmpty();
+  }
+
+  private ThreadHolds holds() {
+    return caughtUp(threadHolds.get());
+  }
+
+  private ThreadHolds caughtUp(ThreadHolds mine) {
+    if (context.inProcess) {
+      mine.catchUp(names());
+    }
+    return mine;
   }
 
   private HoldMode mode() {

@@ -7,36 +7,49 @@ import dev.holdfast.lock.Holder;
 import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.core.spi.Release;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one waiting loop. A gate keeps the requests for a name in line and has at most one {@link
- * Bid} in the store for them. Plain exclusive requests of a factory share a gate; any other gets
- * its own.
+ * The one waiting loop. A gate keeps a factory's requests for a name in line, and has a {@link Bid}
+ * in the store for each that there could be room for. {@link Gates} says which requests share one.
  *
- * <p>A gate is <em>seeking</em> (a bid, no holder) or <em>held</em> (a granted bid and its holder).
- * When the holder leaves, the next in line inherits the bid while its turn lasts; otherwise the bid
- * is released and a new one joins the back of the store's queue. With no holder and no line the
- * gate retires for good, and whoever arrives late is sent to a new one.
+ * <p>A bid is a <em>seeker</em> until it is granted, and then goes to the first in line. When its
+ * holder leaves, the next in line inherits it while its turn lasts; otherwise it is released, and a
+ * new one joins the back of the store's queue. With no holder and no line the gate retires for
+ * good, and whoever arrives late is sent to a new one.
  *
- * <p>All state of a gate and its bid is confined to the gate's {@link Serial}.
+ * <p>All state of a gate and its bids is confined to the gate's {@link Serial}.
  */
-final class Gate extends Line {
+abstract sealed class Gate extends Line permits SoleGate, PermitGate {
+  /** More would hardly get in sooner, and each is retried through an outage. */
+  private static final int MOST_SEEKERS = 64;
+
+  private static final CompletableFuture<Release> NOTHING_TO_RELEASE =
+      completedFuture(Release.DONE);
+
+  /** The latest that is known of why the line has to wait. */
+  private sealed interface News {}
+
+  /** Somebody, here or elsewhere, has the name. */
+  private record Contention(@Nullable Holder rival) implements News {
+    static final Contention LOCAL = new Contention(null);
+  }
+
   /** A run of failed attempts. */
-  private record Outage(long since, long lastFailedAt, Throwable cause) {}
+  private record Outage(long since, long lastFailedAt, Throwable cause) implements News {}
 
   final Context context;
   final String name;
-  private @Nullable Bid bid;
-  private @Nullable Hold holder;
 
-  /** Set while the latest news is that somebody, here or elsewhere, has the name. */
-  private boolean contended;
+  /** Oldest first. A held lock pays for no list. */
+  private List<Bid> seekers = List.of();
 
-  private @Nullable Holder rival;
-  private @Nullable Outage outage;
+  private @Nullable News news;
 
   /** Set while some request is past its deadline, and waits only to hear busy from broken. */
   private boolean verdictOwed;
@@ -47,6 +60,19 @@ final class Gate extends Line {
     this.context = context;
     this.name = name;
   }
+
+  /** Returns what requests find this gate by, unless it is private to one. */
+  abstract Object key();
+
+  /** Returns how many more holders there could be, if other factories had none. */
+  abstract int room();
+
+  abstract Collection<Hold> holders();
+
+  abstract void addHolder(Hold hold);
+
+  /** Returns false if it was no longer a holder. */
+  abstract boolean removeHolder(Hold hold);
 
   void join(Request request) {
     request.gate = this;
@@ -99,28 +125,54 @@ final class Gate extends Line {
         });
   }
 
-  /** Brings the bid into step with the line, after any change to either. */
+  /** Brings the seekers into step with the line and the holders, after a change to either. */
   private void advance() {
-    if (holder != null || retired) {
+    if (retired) {
       return;
     }
+    var unused = dropSurplus();
     Request first = firstInLine();
-    if (bid != null && (first == null || !bid.suits(first))) {
-      var unused = dropBid();
+    while (seekers.size() < seekersWanted()) {
+      Bid bid = new Bid(this, requireNonNull(first));
+      if (seekers.isEmpty()) {
+        seekers = new ArrayList<>(1);
+      }
+      seekers.add(bid);
+      bid.attempt();
     }
-    if (first == null) {
+    if (first == null && holders().isEmpty()) {
       retired = true;
       context.gates.retire(this);
-    } else if (bid == null) {
-      bid = new Bid(this, first);
-      bid.attempt();
     }
   }
 
-  private CompletableFuture<Release> dropBid() {
-    Bid dropped = requireNonNull(bid);
-    bid = null;
-    return dropped.release();
+  private int seekersWanted() {
+    return Math.min(Math.min(lineLength(), room()), MOST_SEEKERS);
+  }
+
+  /** Releases the seekers that nobody needs, from the back of the store's queue. */
+  private CompletableFuture<Release> dropSurplus() {
+    CompletableFuture<Release> all = NOTHING_TO_RELEASE;
+    while (!seekers.isEmpty()) {
+      Bid last = seekers.get(seekers.size() - 1);
+      if (seekers.size() <= seekersWanted() && last.suits(requireNonNull(firstInLine()))) {
+        break;
+      }
+      stopSeeking(last);
+      all = afterBoth(last.release(), all);
+    }
+    return all;
+  }
+
+  private static CompletableFuture<Release> afterBoth(
+      CompletableFuture<Release> release, CompletableFuture<Release> other) {
+    return other.isDone() ? release : other.thenCompose(done -> release);
+  }
+
+  private void stopSeeking(Bid bid) {
+    if (seekers.remove(bid) && seekers.isEmpty()) {
+      seekers = List.of();
+    }
   }
 
   /** Ends a request's wait if its time is up and the reason is known, or sets its alarm. */
@@ -133,9 +185,11 @@ final class Gate extends Line {
     long now = context.scheduler.now();
     if (now < patience.deadline()) {
       reviewIn(patience.deadline() - now, request);
-    } else if (holder != null || (contended && !requireNonNull(bid).isAnswerOverdue(now))) {
-      refuse(request);
-    } else if (outage != null && outage.lastFailedAt >= patience.start()) {
+    } else if (room() == 0) {
+      refuse(request, holders().iterator().next().describe());
+    } else if (news instanceof Contention contention && !seekers.get(0).isAnswerOverdue(now)) {
+      refuse(request, contention.rival);
+    } else if (news instanceof Outage outage && outage.lastFailedAt >= patience.start()) {
       fail(request, outage.cause);
       advance();
     } else if (now >= patience.limit()) {
@@ -164,11 +218,12 @@ final class Gate extends Line {
     }
   }
 
-  private void refuse(Request request) {
+  private void refuse(Request request, @Nullable Holder inTheWay) {
     removeFromLine(request);
-    Outcome refusal = new Outcome.Refusal(name, holder == null ? rival : holder.describe());
-    if (holder == null && firstInLine() == null) {
-      context.scheduler.afterEither(dropBid(), Patience.TIDYING, () -> request.complete(refusal));
+    Outcome refusal = new Outcome.Refusal(name, inTheWay);
+    if (firstInLine() == null && !seekers.isEmpty()) {
+      context.scheduler.afterEither(
+          dropSurplus(), Patience.TIDYING, () -> request.complete(refusal));
     } else {
       request.complete(refusal);
     }
@@ -181,45 +236,46 @@ final class Gate extends Line {
   }
 
   void onBusy(@Nullable Holder inTheWay) {
-    contended = true;
-    rival = inTheWay;
-    outage = null;
+    news = new Contention(inTheWay);
     giveVerdicts();
   }
 
   void onFailure(long sentAt, Throwable cause) {
     long now = context.scheduler.now();
-    long since = outage == null ? sentAt : outage.since;
-    outage = new Outage(since, now, cause);
-    contended = false;
-    forEachInLine(
-        request -> {
-          Patience patience = request.patience;
-          if (cause instanceof LockConfigurationException
-              || (patience.isEndless()
-                  && now - Math.max(since, patience.start()) >= context.lease)) {
-            fail(request, cause);
-          }
-        });
+    long since = news instanceof Outage outage ? outage.since : sentAt;
+    news = new Outage(since, now, cause);
+    if (cause instanceof LockConfigurationException) {
+      forEachInLine(request -> fail(request, cause));
+    } else if (now - since >= context.lease) {
+      forEachInLine(
+          request -> {
+            if (request.patience.isEndless() && now - request.patience.start() >= context.lease) {
+              fail(request, cause);
+            }
+          });
+    }
     advance();
     giveVerdicts();
   }
 
   void onGrant(Bid granted, long sentAt) {
+    stopSeeking(granted);
     if (!granted.hasTimeLeft(context.scheduler.now())) {
-      var unused = dropBid();
+      var unused = granted.release();
       onFailure(sentAt, new TimeoutException("the grant arrived after its lease had run out"));
       return;
     }
-    contended = true;
-    rival = null;
-    outage = null;
-    if (passOn(granted, sentAt)) {
-      giveVerdicts();
-    } else {
-      var unused = dropBid();
-      advance();
+    if (room() == 0 || !passOn(granted, sentAt)) {
+      var unused = granted.release();
     }
+    if (room() == 0) {
+      news = Contention.LOCAL;
+    } else if (news instanceof Outage) {
+      // A permit that was granted says nothing of whether the others are taken.
+      news = null;
+    }
+    advance();
+    giveVerdicts();
   }
 
   /** Gives a granted bid to the first in line that still wants it. */
@@ -228,7 +284,7 @@ final class Gate extends Line {
       removeFromLine(next);
       Hold hold = granted.nextHold(next, leaseStart);
       if (next.complete(hold)) {
-        holder = hold;
+        addHolder(hold);
         granted.keepFor(hold, leaseStart);
         return true;
       }
@@ -238,32 +294,36 @@ final class Gate extends Line {
 
   /** Lets go of a hold that was valid when its holder released it. */
   CompletableFuture<Release> onRelease(Hold hold) {
-    if (!hold.equals(holder)) {
-      return completedFuture(Release.DONE);
+    if (!removeHolder(hold)) {
+      return NOTHING_TO_RELEASE;
     }
-    holder = null;
-    Bid granted = requireNonNull(bid);
     if (firstInLine() != null) {
       long now = context.scheduler.now();
-      if (granted.mayBeHandedOver(now) && passOn(granted, now)) {
-        return completedFuture(Release.DONE);
+      if (hold.bid.mayBeHandedOver(now) && passOn(hold.bid, now)) {
+        // While others wait, the heir's seeker keeps its place for whoever comes next.
+        return firstInLine() == null
+            ? dropSurplus().thenApply(gone -> Release.DONE)
+            : NOTHING_TO_RELEASE;
       }
     }
-    CompletableFuture<Release> released = dropBid();
+    CompletableFuture<Release> tidied = dropSurplus();
+    CompletableFuture<Release> released = afterBoth(hold.bid.release(), tidied);
     advance();
     return released;
   }
 
-  void onStaleAttempt() {
-    var unused = dropBid();
+  void onStaleAttempt(Bid stale) {
+    stopSeeking(stale);
+    var unused = stale.release();
     advance();
   }
 
   void onLoss(Hold hold) {
-    if (hold.equals(holder)) {
-      holder = null;
-      contended = false;
-      var unused = dropBid();
+    if (removeHolder(hold)) {
+      if (news instanceof Contention && seekers.isEmpty()) {
+        news = null;
+      }
+      var unused = hold.bid.release();
       advance();
     }
   }
@@ -285,17 +345,16 @@ final class Gate extends Line {
         "The lock factory was closed during the wait for lock " + Names.quote(name));
   }
 
-  /** Marks the hold lost but leaves its claim to expire, since its thread may still be at work. */
+  /** Marks the holds lost but leaves their claims to expire, since threads may still be at work. */
   void abandon() {
     execute(
         () -> {
-          Hold hold = holder;
-          if (hold != null && hold.markLost("its factory was closed")) {
-            holder = null;
-            retired = true;
-            Bid abandoned = requireNonNull(bid);
-            context.gates.retireLeaving(this, abandoned.abandon(), abandoned.terms.lease());
+          for (Hold hold : List.copyOf(holders())) {
+            if (hold.markLost("its factory was closed") && removeHolder(hold)) {
+              context.gates.leaveToExpire(name, hold.bid.abandon(), hold.bid.terms.lease());
+            }
           }
+          advance();
         });
   }
 }

@@ -3,6 +3,7 @@ package dev.holdfast.lock.core;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.holdfast.lock.HoldMode;
 import dev.holdfast.lock.core.spi.Claim;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -10,6 +11,7 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** A factory's live gates. A name that nobody here holds or wants has none. */
 final class Gates {
@@ -19,7 +21,7 @@ final class Gates {
 
   private final Context context;
 
-  /** Shared gates by name, and each private gate by itself. */
+  /** Each gate by its key, or if it is private to one request, by itself. */
   private final ConcurrentMap<Object, Gate> live = new ConcurrentHashMap<>();
 
   private final AtomicBoolean closing = new AtomicBoolean();
@@ -30,11 +32,15 @@ final class Gates {
   }
 
   Request submit(Request request) {
-    boolean shared = request.terms.queuesLocally();
-    Gate gate = shared ? live.get(request.name) : null;
+    Object key = keyOf(request);
+    Gate gate = key == null ? null : live.get(key);
     if (gate == null) {
-      Gate fresh = open(request.name);
-      gate = live.putIfAbsent(shared ? request.name : fresh, fresh);
+      Gate fresh =
+          pinned(
+              key instanceof PermitGate.Key permits
+                  ? new PermitGate(context, permits)
+                  : new SoleGate(context, request.name));
+      gate = live.putIfAbsent(key == null ? fresh : key, fresh);
       if (gate == null) {
         gate = fresh;
       } else {
@@ -45,6 +51,24 @@ final class Gates {
     return request;
   }
 
+  /**
+   * Returns the key of the gate in whose line a request waits, or null if it needs its own. A fair
+   * request must keep its place in the store, and a reader must not pass a writer there. A permit
+   * that will hardly wait needs the store's own answer: waiters here do not prove that none is
+   * free.
+   */
+  private @Nullable Object keyOf(Request request) {
+    Terms terms = request.terms;
+    if (terms.isPlainExclusive()) {
+      return request.name;
+    }
+    return terms.fair()
+            || terms.access().mode() != HoldMode.PERMIT
+            || request.patience.deadline() - context.scheduler.now() <= context.promptAnswer()
+        ? null
+        : new PermitGate.Key(request.name, terms.access().permits(), terms.lease());
+  }
+
   void resubmit(Gate retired, Request request) {
     forget(retired);
     var unused = submit(request);
@@ -52,26 +76,26 @@ final class Gates {
 
   /** Gives a bare hold its gate. */
   Hold adopt(Request request) {
-    open(request.name).adopt(request);
+    pinned(new SoleGate(context, request.name)).adopt(request);
     if (request.getNow(null) instanceof Hold hold) {
       return hold;
     }
     throw new IllegalStateException("An in-process store refused a name that nobody else held");
   }
 
-  private Gate open(String name) {
+  private Gate pinned(Gate gate) {
     if (context.inProcess) {
-      BareSlots.pin(name);
+      BareSlots.pin(gate.name);
     }
-    return new Gate(context, name);
+    return gate;
   }
 
   void publish(Gate gate) {
-    live.put(gate.name, gate);
+    live.put(gate.key(), gate);
   }
 
   void forget(Gate gate) {
-    if (!live.remove(gate.name, gate)) {
+    if (!live.remove(gate.key(), gate)) {
       live.remove(gate);
     }
   }
@@ -84,15 +108,15 @@ final class Gates {
     }
   }
 
-  /** Ends a gate whose claim stays in the store for the time given. */
-  void retireLeaving(Gate gate, Claim claim, long time) {
-    forget(gate);
+  /** Lets a claim stay for the time given. A store in this process has no clock to end it. */
+  void leaveToExpire(String name, Claim claim, long time) {
     if (context.inProcess) {
+      BareSlots.pin(name);
       CompletableFuture.delayedExecutor(time, NANOSECONDS, Runnable::run)
           .execute(
               () -> {
                 var unused = claim.release();
-                BareSlots.unpin(gate.name);
+                BareSlots.unpin(name);
               });
     }
   }

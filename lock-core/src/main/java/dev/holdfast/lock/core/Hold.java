@@ -36,7 +36,7 @@ final class Hold extends Grip {
   }
 
   final @Nullable Thread owner;
-  private final Bid bid;
+  final Bid bid;
   private final int placeInTurn;
   private final long start;
 

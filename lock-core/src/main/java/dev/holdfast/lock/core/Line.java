@@ -12,6 +12,11 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class Line extends Serial {
   private @Nullable Request first;
+  private int length;
+
+  final int lineLength() {
+    return length;
+  }
 
   final @Nullable Request firstInLine() {
     return first;
@@ -22,6 +27,7 @@ abstract class Line extends Serial {
   }
 
   final void addToLine(Request request) {
+    length++;
     if (first == null) {
       first = request;
     } else {
@@ -31,6 +37,7 @@ abstract class Line extends Serial {
   }
 
   final void removeFromLine(Request request) {
+    length--;
     request.alarm.cancel();
     if (request.equals(first)) {
       first = behind(request);

@@ -20,15 +20,32 @@ import org.jspecify.annotations.Nullable;
 class Requester implements Semaphore {
   final Context context;
 
-  /** Sorted, distinct and valid. */
-  final List<String> names;
-
   final Terms terms;
 
+  /** The one name, kept apart because a list for it is a tenth of the cost of an in-JVM lock. */
+  final @Nullable String onlyName;
+
+  private final List<String> severalNames;
+
+  Requester(Context context, String name, Terms terms) {
+    this(context, name, List.of(), terms);
+  }
+
+  /** The names are sorted, distinct and valid. */
   Requester(Context context, List<String> names, Terms terms) {
+    this(context, names.size() == 1 ? names.get(0) : null, names, terms);
+  }
+
+  private Requester(
+      Context context, @Nullable String onlyName, List<String> severalNames, Terms terms) {
     this.context = context;
-    this.names = names;
+    this.onlyName = onlyName;
+    this.severalNames = severalNames;
     this.terms = terms;
+  }
+
+  final List<String> names() {
+    return onlyName == null ? severalNames : List.of(onlyName);
   }
 
   @Override
@@ -50,17 +67,18 @@ class Requester implements Semaphore {
 
   private Outcome awaitHandle(long wait) throws InterruptedException {
     throwIfInterrupted();
-    return orInterrupted(await(names, terms, wait, null, Map.of(), true));
+    Grip bare = tryBare(terms, null);
+    return bare != null ? bare : orInterrupted(await(names(), terms, wait, null, Map.of(), true));
   }
 
   @Override
   public final CompletableFuture<Lease> acquireAsync(Duration wait) {
     long nanos = Patience.nanos(wait);
-    Grip bare = tryBare(names, terms, null);
+    Grip bare = tryBare(terms, null);
     if (bare != null) {
       return completedFuture(bare);
     }
-    Pending pending = start(names, terms, nanos, null, Map.of());
+    Pending pending = start(names(), terms, nanos, null, Map.of());
     CompletableFuture<Lease> result = new CompletableFuture<>();
     Executor forUser = pending.isDone() ? Runnable::run : context.scheduler::callBack;
     var unused =
@@ -87,10 +105,7 @@ class Requester implements Semaphore {
       @Nullable Thread owner,
       Map<String, Claim> downgrades,
       boolean interruptible) {
-    Grip bare = tryBare(wanted, on, owner);
-    if (bare != null) {
-      return bare;
-    }
+
     Pending pending = start(wanted, on, wait, owner, downgrades);
     if (!Waiting.await(pending, interruptible)) {
       if (pending.withdraw()) {
@@ -101,14 +116,17 @@ class Requester implements Semaphore {
     return Waiting.join(pending);
   }
 
-  private @Nullable Grip tryBare(List<String> wanted, Terms on, @Nullable Thread owner) {
-    return context.inProcess
-            && wanted.size() == 1
-            && on.queuesLocally()
-            && !on.fixed()
-            && !context.events.hasListeners()
-        ? BareHold.tryTake(context, wanted.get(0), on, owner)
+  final @Nullable Grip tryBare(Terms on, @Nullable Thread owner) {
+    return onlyName != null && mayBeBare(on)
+        ? BareHold.tryTake(context, onlyName, on, owner)
         : null;
+  }
+
+  final boolean mayBeBare(Terms on) {
+    return context.inProcess
+        && on.isPlainExclusive()
+        && !on.fixed()
+        && !context.events.hasListeners();
   }
 
   private Pending start(
@@ -144,7 +162,7 @@ class Requester implements Semaphore {
   @Override
   public final List<Holder> holders() {
     List<CompletableFuture<List<Holder>>> answers = new ArrayList<>();
-    for (String name : names) {
+    for (String name : names()) {
       if (context.inProcess) {
         BareSlots.reveal(BareSlots.slotOf(name));
       }
@@ -163,6 +181,7 @@ class Requester implements Semaphore {
 
   @Override
   public final String toString() {
+    List<String> names = names();
     String more = names.size() == 1 ? "" : " and " + (names.size() - 1) + " more";
     return "Lock[" + Names.quote(names.get(0)) + more + ", " + terms.access().mode() + "]";
   }

@@ -41,8 +41,7 @@ record Terms(Access access, boolean fair, Duration timeToLive, boolean fixed, St
     return new Terms(access, fair, timeToLive, false, label);
   }
 
-  /** Fair waiters, readers and permits each need their own place in the store. */
-  boolean queuesLocally() {
+  boolean isPlainExclusive() {
     return access.mode() == HoldMode.EXCLUSIVE && !fair;
   }
 }

@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Re-entry: what one thread holds in one factory. Confined to that thread. */
+/**
+ * Re-entry: what one thread holds in one factory. Confined to that thread, but for {@link
+ * #onMoved}.
+ */
 final class ThreadHolds {
   /** The span of a {@code withLock}. Closing it unlocks. */
   interface Scope extends AutoCloseable {
@@ -24,6 +27,45 @@ final class ThreadHolds {
   private final Ownerships exclusive = new Ownerships();
   private final Ownerships read = new Ownerships();
 
+  /** The unrecorded {@link BareHold}s that have lost their slots, if any. Changed under this. */
+  private volatile @Nullable List<BareHold> moved;
+
+  boolean isEmpty() {
+    return exclusive.isEmpty() && read.isEmpty() && !hasMoved();
+  }
+
+  boolean hasMoved() {
+    return moved != null;
+  }
+
+  synchronized void onMoved(BareHold hold) {
+    List<BareHold> all = moved == null ? new ArrayList<>() : moved;
+    all.add(hold);
+    moved = all;
+  }
+
+  private synchronized List<BareHold> takeMoved() {
+    List<BareHold> all = requireNonNull(moved);
+    moved = null;
+    return all;
+  }
+
+  /** Records whatever bare holds this thread has of these names. */
+  void catchUp(List<String> names) {
+    for (int i = 0; i < names.size(); i++) {
+      record(BareSlots.bareHoldAtRest(BareSlots.slotOf(names.get(i))));
+    }
+    if (hasMoved()) {
+      takeMoved().forEach(this::record);
+    }
+  }
+
+  private void record(@Nullable BareHold hold) {
+    if (hold != null && hold.claimRecord(this)) {
+      exclusive.add(new Ownership(hold.name, hold, false, null));
+    }
+  }
+
   private Ownerships in(HoldMode mode) {
     return mode == HoldMode.READ ? read : exclusive;
   }
@@ -31,6 +73,17 @@ final class ThreadHolds {
   private @Nullable Ownership current(String name, HoldMode mode) {
     Ownership ownership = in(mode).get(name);
     return ownership == null || ownership.isExcused() ? null : ownership;
+  }
+
+  /** Enters a name again if this thread holds it, or else returns null. */
+  @Nullable Grip reenter(String name, HoldMode mode) {
+    Ownership same = current(name, mode);
+    if (same == null) {
+      return null;
+    }
+    requireValid(same);
+    same.entries++;
+    return same.grip;
   }
 
   /** Returns the names that must be taken rather than re-entered, or throws if neither may be. */
@@ -41,11 +94,11 @@ final class ThreadHolds {
     List<String> missing = new ArrayList<>();
     for (String name : names) {
       Ownership same = current(name, mode);
-      Ownership other = current(name, mode == HoldMode.READ ? HoldMode.EXCLUSIVE : HoldMode.READ);
       if (same != null) {
         requireValid(same);
         continue;
       }
+      Ownership other = current(name, mode == HoldMode.READ ? HoldMode.EXCLUSIVE : HoldMode.READ);
       if (other != null) {
         requireValid(other);
         if (mode == HoldMode.EXCLUSIVE) {

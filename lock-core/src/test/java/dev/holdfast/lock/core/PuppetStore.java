@@ -83,7 +83,7 @@ class PuppetStore implements Store {
 
   @Override
   public Set<Capability> capabilities() {
-    return Set.of(Capability.FENCING, Capability.READ_WRITE);
+    return Set.of(Capability.FENCING, Capability.READ_WRITE, Capability.SEMAPHORE);
   }
 
   @Override

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.holdfast.lock.Lease;
+import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockOptions;
 import dev.holdfast.lock.core.PuppetStore.PuppetClaim;
 import dev.holdfast.lock.core.spi.Access;
@@ -153,6 +154,36 @@ class RaceTest {
     close(second.get());
     assertTrue(store.isEmpty());
     assertEquals(0, leaving.clock.alarmsSet() + coming.clock.alarmsSet());
+  }
+
+  @Test
+  void threadsReentryAgainstPin() {
+    explore(
+        () -> {
+          OneNameStore store = new OneNameStore(true);
+          Client client = new Client(store);
+          Lock lock =
+              new EngineLock(
+                  client.lock.context,
+                  "raced",
+                  client.lock.terms,
+                  ThreadLocal.withInitial(ThreadHolds::new));
+          AtomicReference<List<Boolean>> held = new AtomicReference<>();
+
+          race(
+              () -> {
+                boolean entered = lock.tryLock();
+                boolean reentered = lock.tryLock();
+                lock.unlock();
+                boolean inside = lock.isHeldByCurrentThread();
+                lock.unlock();
+                held.set(List.of(entered && reentered, inside, lock.isHeldByCurrentThread()));
+              },
+              () -> BareSlots.reveal(BareSlots.slotOf("raced")));
+
+          assertEquals(List.of(true, true, false), held.get());
+          assertTrue(store.isEmpty());
+        });
   }
 
   @Test

@@ -25,28 +25,31 @@ import org.jspecify.annotations.Nullable;
 final class LocalStore implements Store {
   private static final Set<Capability> CAPABILITIES = Set.of(Capability.values());
 
-  private record Key(String namespace, String name) {}
-
   private record Marker(String tick, String caller) {}
 
-  private static final ConcurrentMap<Key, LocalClaim> occupancies = new ConcurrentHashMap<>();
-  private static final ConcurrentMap<Key, Marker> markers = new ConcurrentHashMap<>();
+  private record Namespace(
+      ConcurrentMap<String, LocalClaim> occupancies, ConcurrentMap<String, Marker> markers) {}
+
+  private static final ConcurrentMap<String, Namespace> namespaces = new ConcurrentHashMap<>();
 
   /** The signals that this thread has yet to send, while it is sending some. */
   private static final ThreadLocal<@Nullable Queue<Runnable>> unsent = new ThreadLocal<>();
 
-  private final String namespace;
+  private final Namespace namespace;
 
   LocalStore(String namespace) {
-    this.namespace = namespace;
+    this.namespace =
+        namespaces.computeIfAbsent(
+            namespace,
+            unknown -> new Namespace(new ConcurrentHashMap<>(), new ConcurrentHashMap<>()));
   }
 
   /** Changes a name's occupancy atomically, then sends the signals that the change calls for. */
   <T> T update(String name, Function<Occupancy, T> change) {
     List<Runnable> signals = new ArrayList<>(0);
     List<T> result = new ArrayList<>(1);
-    occupancies.compute(
-        new Key(namespace, name),
+    namespace.occupancies.compute(
+        name,
         (key, first) -> {
           Occupancy occupancy = new Occupancy(first);
           result.add(change.apply(occupancy));
@@ -57,6 +60,10 @@ final class LocalStore implements Store {
       send(signals);
     }
     return result.get(0);
+  }
+
+  Set<String> namesInUse() {
+    return namespace.occupancies.keySet();
   }
 
   /**
@@ -107,10 +114,7 @@ final class LocalStore implements Store {
   @Override
   public CompletableFuture<List<Holder>> holders() {
     return completedFuture(
-        occupancies.keySet().stream()
-            .filter(key -> key.namespace.equals(namespace))
-            .flatMap(key -> update(key.name, Occupancy::holders).stream())
-            .toList());
+        namesInUse().stream().flatMap(name -> update(name, Occupancy::holders).stream()).toList());
   }
 
   @Override
@@ -122,10 +126,8 @@ final class LocalStore implements Store {
   public CompletableFuture<Boolean> advance(String job, String tick, String caller) {
     Marker ours = new Marker(tick, caller);
     Marker standing =
-        markers.merge(
-            new Key(namespace, job),
-            ours,
-            (old, next) -> old.tick.compareTo(tick) < 0 ? next : old);
+        namespace.markers.merge(
+            job, ours, (old, next) -> old.tick.compareTo(tick) < 0 ? next : old);
     return completedFuture(standing.equals(ours));
   }
 

@@ -5,7 +5,6 @@ import dev.holdfast.lock.testkit.contract.LockContract;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 class LocalContractTest extends LockContract {
@@ -25,10 +24,7 @@ class LocalContractTest extends LockContract {
   }
 
   @Override
-  protected List<String> leftovers(String namespace) throws ReflectiveOperationException {
-    var table = LocalStore.class.getDeclaredField("occupancies");
-    table.setAccessible(true);
-    return ((Map<?, ?>) table.get(null))
-        .keySet().stream().map(String::valueOf).filter(key -> key.contains(namespace)).toList();
+  protected List<String> leftovers(String namespace) {
+    return List.copyOf(new LocalStore(namespace).namesInUse());
   }
 }
