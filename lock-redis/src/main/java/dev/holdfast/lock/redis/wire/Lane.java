@@ -1,6 +1,5 @@
 package dev.holdfast.lock.redis.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -8,10 +7,8 @@ import dev.holdfast.lock.LockException;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.core.spi.Batcher;
 import dev.holdfast.lock.core.spi.Failures;
-import dev.holdfast.lock.core.spi.Origin;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,15 +27,13 @@ final class Lane {
   private static final int LARGEST_BATCH = 256;
   private static final int LARGEST_STALLED_BACKLOG = 1_024;
   private static final long STALLED = MILLISECONDS.toNanos(250);
-  private static final byte[] ORIGIN = Origin.HERE.toString().getBytes(UTF_8);
 
   final Link link;
   final Wakeups wakeups;
   private final Router router;
-  private final Keyspace keys;
+
   private final Tuning tuning;
-  private final byte[] publishCommand;
-  private final byte[] leaseToRecord;
+  private final ScriptCall scriptCall;
   private final Batcher<Operation> batcher;
   private final AtomicInteger backlog = new AtomicInteger();
   private final LockUnavailableException overloaded;
@@ -49,12 +44,10 @@ final class Lane {
     this.link = new Link(server, topology, keys, tuning);
     this.wakeups = new Wakeups(server, topology, tuning.settings().timeout());
     this.router = router;
-    this.keys = keys;
+
     this.tuning = tuning;
-    this.publishCommand = (topology.isSharded() ? "spublish" : "publish").getBytes(UTF_8);
-    long lease = tuning.isVoter() ? tuning.settings().lease().toMillis() : 0;
-    this.leaseToRecord = Long.toString(lease).getBytes(UTF_8);
-    this.batcher = new Batcher<>(LARGEST_BATCH, topology.loop(), this::send);
+    this.scriptCall = new ScriptCall(keys, topology, tuning);
+    this.batcher = new Batcher<>(LARGEST_BATCH, router.linger, this::send);
     this.overloaded = new LockUnavailableException(link.address + " has stopped answering");
   }
 
@@ -71,7 +64,6 @@ final class Lane {
     }
     backlog.incrementAndGet();
     batcher.add(operation);
-    router.outbox.onRequest();
   }
 
   /** Returns the longest lease that this master has on record, in ms. Any thread may call this. */
@@ -112,6 +104,9 @@ final class Lane {
   }
 
   private static List<List<Operation>> groupBySlot(List<Operation> batch) {
+    if (batch.size() == 1) {
+      return batch.get(0).markSent() ? List.of(batch) : List.of();
+    }
     List<List<Operation>> groups = new ArrayList<>(1);
     Map<Integer, List<Operation>> bySlot = new HashMap<>(2);
     for (Operation operation : batch) {
@@ -136,7 +131,8 @@ final class Lane {
       var unused = connection.call(Connection.ASKING);
     }
     return connection
-        .call(withText ? Connection.EVAL : Connection.EVALSHA, arguments(group, withText))
+        .call(
+            withText ? Connection.EVAL : Connection.EVALSHA, scriptCall.arguments(group, withText))
         .thenAccept(replies -> deliver(connection, group, (List<?>) replies, promises))
         .exceptionallyCompose(
             wrapped -> {
@@ -153,32 +149,6 @@ final class Lane {
               }
               return completedFuture(null);
             });
-  }
-
-  private Object[] arguments(List<Operation> group, boolean withText) {
-    Operation first = group.get(0);
-    List<Object> arguments = new ArrayList<>(6 + 7 * group.size());
-    arguments.add(withText ? Script.LOCKS.text : Script.LOCKS.sha);
-    if (first.alone) {
-      arguments.add(1);
-      arguments.add(first.key);
-    } else {
-      arguments.add(Integer.toString(1 + 2 * group.size()).getBytes(UTF_8));
-      arguments.add(keys.counter(first.slot));
-      for (Operation operation : group) {
-        arguments.add(operation.key);
-        arguments.add(operation.queue);
-      }
-    }
-    Collections.addAll(arguments, publishCommand, ORIGIN, leaseToRecord);
-    for (Operation operation : group) {
-      arguments.add(operation.kind.wireName.getBytes(UTF_8));
-      for (String argument : operation.arguments) {
-        // Redisson would take a pooled buffer for each string.
-        arguments.add(argument.getBytes(UTF_8));
-      }
-    }
-    return arguments.toArray();
   }
 
   private void deliver(

@@ -1,6 +1,5 @@
 package dev.holdfast.lock.redis.wire;
 
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -15,8 +14,6 @@ final class Operation extends CompletableFuture<Object> {
     CONFIRM(false),
     HOLDERS(false),
     ADVANCE(true);
-
-    final String wireName = name().toLowerCase(Locale.ROOT);
 
     /** Whether a success is a promise, which a failover must not take back. */
     final boolean promises;

@@ -26,6 +26,7 @@ final class Router {
   /** Long enough for Redisson's own scan to learn what a redirect told us. */
   private static final long REDIRECT_MEMORY_SECONDS = 5;
 
+  final Linger linger;
   final Outbox outbox;
 
   private final Topology topology;
@@ -38,8 +39,9 @@ final class Router {
     this.topology = topology;
     this.keys = keys;
     this.tuning = tuning;
+    this.linger = new Linger(topology.loop());
     // The other masters of a RedLock share the loop, and their replies would wait.
-    this.outbox = new Outbox(topology.loop(), !tuning.isVoter());
+    this.outbox = new Outbox(topology.loop(), tuning.isVoter() ? null : linger);
   }
 
   Operation send(Operation operation) {
