@@ -24,7 +24,7 @@ final class Departure {
     this.seats = seats;
     this.masters = seats.masters;
     this.wasGranted = wasGranted;
-    this.poll = seats.release();
+    this.poll = seats.release(wasGranted);
   }
 
   static CompletableFuture<Release> of(Seats seats, boolean wasGranted) {

@@ -29,6 +29,8 @@ final class Election {
   private final Seats seats;
   private final Masters masters;
   private final Duration timeToLive;
+  private final long start = System.nanoTime();
+  private volatile List<Master> firstWinners = List.of();
   private volatile int splits;
   private volatile long number;
 
@@ -54,6 +56,11 @@ final class Election {
         .thenApply(outcome -> conclude(outcome, round));
   }
 
+  /** Tells the {@link HeadStart} how the claim went. */
+  void onRelease() {
+    masters.headStart.learn(firstWinners, System.nanoTime() - start);
+  }
+
   private Vote ballot(Master master, Answer answer, Poll<?> round) {
     return answer instanceof Answer.Busy ? Vote.NO : yesUnlessQuarantined(master, round);
   }
@@ -77,8 +84,15 @@ final class Election {
   private Answer conclude(Outcome outcome, Round<Answer> round) {
     if (outcome == Outcome.WON) {
       seats.ifLatest(round, this::fixNumber);
+      if (round.number() == 1) {
+        firstWinners =
+            round
+                .poll()
+                .majorityWith((master, answer) -> ballot(master, answer, round.poll()) == Vote.YES);
+      }
       return new Answer.Granted(timeToLive);
     }
+    masters.headStart.cancel();
     seats.followUp(round, Election::giveBack);
     if (outcome == Outcome.NO_QUORUM) {
       throw round.poll().noMajority(reasonsForNoQuorum(round.poll()));

@@ -28,6 +28,8 @@ final class Masters implements AutoCloseable {
   /** How long an answer that is not asked again waits for a minority that could change it. */
   final long grace;
 
+  final HeadStart headStart = new HeadStart();
+
   private final Runnable onClose;
 
   Masters(List<Topology> servers, Settings settings, Runnable onClose) {

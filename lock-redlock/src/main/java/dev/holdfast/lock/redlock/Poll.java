@@ -150,8 +150,24 @@ final class Poll<T> {
     return tally((master, answer) -> test.test(master, answer) ? Vote.YES : Vote.NO).yes();
   }
 
+  /** Returns a bare majority of masters whose answers pass the test, or nobody. */
+  synchronized List<Master> majorityWith(BiPredicate<Master, T> test) {
+    List<Master> passed = new ArrayList<>(masters.majority);
+    for (int i = 0; i < answers.size() && passed.size() < masters.majority; i++) {
+      T answer = answers.get(i);
+      if (answer != null && test.test(masters.all.get(i), answer)) {
+        passed.add(masters.all.get(i));
+      }
+    }
+    return passed.size() == masters.majority ? passed : List.of();
+  }
+
   synchronized List<T> answers() {
     return answers.stream().filter(Objects::nonNull).toList();
+  }
+
+  synchronized boolean isDecided() {
+    return decided;
   }
 
   synchronized int pending() {

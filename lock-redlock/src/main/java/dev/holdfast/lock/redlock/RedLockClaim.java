@@ -64,6 +64,7 @@ final class RedLockClaim implements Claim {
 
   @Override
   public CompletableFuture<Release> release() {
+    election.onRelease();
     return Departure.of(seats, election.number() != 0);
   }
 }

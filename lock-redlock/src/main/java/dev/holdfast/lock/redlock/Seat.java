@@ -39,7 +39,7 @@ final class Seat {
     UNSETTLED
   }
 
-  private final Master master;
+  final Master master;
   private final ClaimSpec spec;
   private final Signals signals;
   private final long arrival;
