@@ -11,6 +11,7 @@ import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.core.spi.Answer;
 import dev.holdfast.lock.core.spi.Claim;
 import dev.holdfast.lock.core.spi.ClaimSpec;
+import dev.holdfast.lock.core.spi.Failures;
 import dev.holdfast.lock.core.spi.Origin;
 import dev.holdfast.lock.core.spi.Release;
 import dev.holdfast.lock.core.spi.Signals;
@@ -47,6 +48,9 @@ final class HazelcastClaim implements Claim {
   /** Whether a backup may still have the lone roster, which would expire in spite of the beat. */
   private boolean backupMayBeLone;
 
+  /** The roster of a grant that was taken directly, for as long as no other call has followed. */
+  private volatile @Nullable Roster untouched;
+
   private boolean hasBeat;
   private volatile boolean isWaiting;
   private boolean wasGranted;
@@ -77,6 +81,45 @@ final class HazelcastClaim implements Claim {
   @Override
   public CompletableFuture<Answer> attempt(boolean willWait) {
     int number = attempts.incrementAndGet();
+    DirectCalls direct = store.direct();
+    CompletableFuture<Boolean> taken =
+        direct == null || number > 1
+            ? null
+            : store.lanes().startIfIdle(entry.key(), () -> takeIfFree(direct));
+    return taken == null
+        ? attemptInLane(number, willWait)
+        : taken.thenCompose(
+            free ->
+                free
+                    ? completedFuture(new Answer.Granted(spec.timeToLive()))
+                    : attemptInLane(number, willWait));
+  }
+
+  private CompletableFuture<Boolean> takeIfFree(DirectCalls direct) {
+    Roster first = Roster.lone(ticket.grantedAt(entry.now()));
+    isInStore = true;
+    return direct
+        .put(entry.key(), first)
+        .whenComplete((found, failure) -> onPut(first, found, failure))
+        .thenApply(first::equals);
+  }
+
+  /** It cannot block: the lane is still ours, and nothing is renewed before the grant. */
+  private synchronized void onPut(Roster first, Roster found, @Nullable Throwable failure) {
+    if (failure != null) {
+      onFailedAttempt(Failures.unwrap(failure), false);
+    } else if (found.equals(first)) {
+      lone = first;
+      untouched = first;
+      backupMayBeLone = true;
+      wasGranted = true;
+    } else {
+      // The put may have been resent, and have found itself after a rival joined.
+      isInStore = found.has(ticket.id());
+    }
+  }
+
+  private CompletableFuture<Answer> attemptInLane(int number, boolean willWait) {
     return store
         .lanes()
         .callInTime(isWaiting ? spec.id() : entry.key(), () -> attemptNow(number, willWait));
@@ -105,19 +148,25 @@ final class HazelcastClaim implements Claim {
     } catch (LockConfigurationException | CancellationException e) {
       throw e;
     } catch (RuntimeException e) {
-      boolean unsent = leavesNothingToRelease(e);
-      isInStore = wasInStore || hasBeat || !unsent;
-      attemptMayLand |= !unsent;
+      onFailedAttempt(e, wasInStore);
       throw e;
     }
   }
 
+  private void onFailedAttempt(Throwable failure, boolean wasInStore) {
+    boolean unsent = leavesNothingToRelease(failure);
+    isInStore = wasInStore || hasBeat || !unsent;
+    attemptMayLand |= !unsent;
+  }
+
   /**
-   * An offline client sends nothing, a protected minority runs nothing, and an instance that has
-   * been shut down can release nothing. All fail at once, so their releases would soon pile up.
+   * A foreign entry is left alone, an offline client sends nothing, a protected minority runs
+   * nothing, and an instance that has been shut down can release nothing. All fail at once, so
+   * their releases would soon pile up.
    */
-  private static boolean leavesNothingToRelease(RuntimeException failure) {
-    return failure instanceof HazelcastClientOfflineException
+  private static boolean leavesNothingToRelease(Throwable failure) {
+    return failure instanceof LockConfigurationException
+        || failure instanceof HazelcastClientOfflineException
         || failure instanceof SplitBrainProtectionException
         || failure instanceof HazelcastClientNotActiveException
         || failure instanceof HazelcastInstanceNotActiveException;
@@ -214,6 +263,7 @@ final class HazelcastClaim implements Claim {
 
   @Override
   public CompletableFuture<Duration> renew(Duration timeToLive) {
+    untouched = null;
     return store
         .lanes()
         .callInTime(spec.id(), () -> renewNow() ? spec.timeToLive() : Duration.ZERO);
@@ -239,15 +289,45 @@ final class HazelcastClaim implements Claim {
   @Override
   public CompletableFuture<Release> release() {
     isReleased = true;
-    return isInStore
-        ? store.lanes().call(entry.key(), this::releaseNow)
-        : completedFuture(Release.ABSENT);
+    if (!isInStore) {
+      return completedFuture(Release.ABSENT);
+    }
+    Set<Member> before = store.members();
+    CompletableFuture<Boolean> removed = removeIfUntouched();
+    return removed == null
+        ? releaseInLane(before)
+        : removed.thenCompose(done -> done ? completedFuture(Release.DONE) : releaseInLane(before));
   }
 
-  private synchronized Release releaseNow() {
+  private @Nullable CompletableFuture<Boolean> removeIfUntouched() {
+    DirectCalls direct = store.direct();
+    Roster roster = untouched;
+    untouched = null;
+    return direct == null || roster == null || attempts.get() > 1
+        ? null
+        : store
+            .lanes()
+            .startIfIdle(
+                entry.key(),
+                () ->
+                    direct
+                        .remove(entry.key(), roster)
+                        .whenComplete((done, failure) -> onRemoved(done, failure)));
+  }
+
+  private synchronized void onRemoved(Boolean done, @Nullable Throwable failure) {
+    lone = null;
+    releaseMayHaveLanded |= failure != null || done;
+  }
+
+  private CompletableFuture<Release> releaseInLane(Set<Member> before) {
+    return store.lanes().call(entry.key(), () -> releaseNow(before));
+  }
+
+  private synchronized Release releaseNow(Set<Member> before) {
     boolean isRepeat = releaseMayHaveLanded;
     releaseMayHaveLanded = true;
-    Set<Member> before = store.members();
+
     // When a member dies Hazelcast may resend the removal, which then finds nothing.
     boolean found = leave() || isRepeat || !before.equals(store.members());
     if (!found && (wasGranted || !attemptMayLand)) {

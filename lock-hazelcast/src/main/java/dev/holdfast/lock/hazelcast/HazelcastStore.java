@@ -25,6 +25,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -33,6 +34,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,6 +53,7 @@ final class HazelcastStore implements Store {
   private final Lanes lanes;
   private final IMap<Object, Object> map;
   private final LockMap lockMap;
+  private final @Nullable DirectCalls direct;
   private final Map<String, Signals> waiters = new ConcurrentHashMap<>();
   private final List<UUID> listeners = new CopyOnWriteArrayList<>();
 
@@ -65,6 +68,7 @@ final class HazelcastStore implements Store {
       this.map = await(() -> instance.getMap(LockMap.NAME));
       this.lockMap = new LockMap(map, instance.getPartitionService());
       await(() -> MapCheck.requireFitForLocks(instance, map));
+      this.direct = await(() -> Optional.ofNullable(DirectCalls.of(map))).orElse(null);
       await(this::subscribe);
     } catch (RuntimeException e) {
       close();
@@ -156,6 +160,10 @@ final class HazelcastStore implements Store {
 
   Lanes lanes() {
     return lanes;
+  }
+
+  @Nullable DirectCalls direct() {
+    return direct;
   }
 
   RosterEntry entry(String name) {

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class Lanes implements AutoCloseable {
   private static final int MOST_THREADS = 64;
 
+  /** Beyond this many busy lanes, calls wait here, where those that come too late are dropped. */
+  private static final int MOST_DIRECT = 1_024;
+
   /** The calls that wait behind the one in progress, for each key that has one. */
   private final ConcurrentHashMap<String, Queue<Runnable>> lanes = new ConcurrentHashMap<>();
 
@@ -87,6 +90,25 @@ final class Lanes implements AutoCloseable {
     return result;
   }
 
+  /**
+   * Starts a call that neither blocks nor throws on this thread, and keeps its lane until it ends.
+   * Returns null, with nothing done, if it would have to wait.
+   */
+  <T> @Nullable CompletableFuture<T> startIfIdle(String key, Supplier<CompletableFuture<T>> call) {
+    if (lanes.size() >= MOST_DIRECT
+        || threads.isShutdown()
+        || lanes.putIfAbsent(key, new ArrayDeque<>(1)) != null) {
+      return null;
+    }
+    return call.get()
+        .whenComplete(
+            (answer, failure) -> {
+              if (advance(key)) {
+                summon();
+              }
+            });
+  }
+
   private void enter(String key, Runnable task) {
     Queue<Runnable> opened = new ArrayDeque<>(1);
     Queue<Runnable> lane =
@@ -106,7 +128,12 @@ final class Lanes implements AutoCloseable {
   /** The lane's next call goes to the back, so that a busy name cannot keep a thread to itself. */
   private void runInLane(String key, Runnable task) {
     task.run();
-    lanes.computeIfPresent(key, (unused, lane) -> readyNext(key, lane));
+    advance(key);
+  }
+
+  /** Returns whether the lane has another call. */
+  private boolean advance(String key) {
+    return lanes.computeIfPresent(key, (unused, lane) -> readyNext(key, lane)) != null;
   }
 
   private @Nullable Queue<Runnable> readyNext(String key, Queue<Runnable> lane) {

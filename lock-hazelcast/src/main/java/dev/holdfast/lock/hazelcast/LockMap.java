@@ -48,12 +48,17 @@ final class LockMap {
   /** Returns {@code next} itself if the swap was made, and otherwise what is there. */
   Roster swap(String key, Roster expected, Roster next) {
     if (expected.isEmpty()) {
-      long life = next.isLone() ? next.tickets().get(0).timeToLive() + ROUNDING : 0;
-      Object found = backedUp(() -> map.putIfAbsent(key, next.text(), life, MILLISECONDS));
+
+      Object found = backedUp(() -> map.putIfAbsent(key, next.text(), lifeOf(next), MILLISECONDS));
       return found == null ? next : Roster.parse(found);
     }
     boolean swapped = next.isEmpty() ? remove(key, expected) : replace(key, expected, next);
     return swapped ? next : read(key);
+  }
+
+  /** Returns the time to live of a roster's entry, where zero is for ever. */
+  static long lifeOf(Roster roster) {
+    return roster.isLone() ? roster.tickets().get(0).timeToLive() + ROUNDING : 0;
   }
 
   boolean replace(String key, Roster expected, Roster next) {
@@ -163,14 +168,18 @@ final class LockMap {
     }
   }
 
-  /** A member that is cut off, and has not noticed yet, answers alone after that wait. */
   private static <T extends @Nullable Object> T backedUp(Supplier<T> write) {
     long start = System.nanoTime();
     T result = write.get();
-    if (System.nanoTime() - start >= BACKUP_PATIENCE) {
+    requireBackedUp(start);
+    return result;
+  }
+
+  /** A member that is cut off, and has not noticed yet, answers alone after that wait. */
+  static void requireBackedUp(long writeStart) {
+    if (System.nanoTime() - writeStart >= BACKUP_PATIENCE) {
       throw new IndeterminateOperationStateException(
           "Hazelcast took over five seconds, so the write may not have reached a backup");
     }
-    return result;
   }
 }

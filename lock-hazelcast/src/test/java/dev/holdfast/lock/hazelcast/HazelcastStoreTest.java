@@ -12,7 +12,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.HazelcastClientNotActiveException;
+import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import dev.holdfast.lock.Holder;
@@ -23,6 +25,7 @@ import dev.holdfast.lock.core.spi.Claim;
 import dev.holdfast.lock.core.spi.ClaimSpec;
 import dev.holdfast.lock.core.spi.Release;
 import dev.holdfast.lock.spi.Settings;
+import dev.holdfast.lock.testkit.FreePorts;
 import dev.holdfast.lock.testkit.hazelcast.HazelcastCluster;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -260,6 +263,29 @@ class HazelcastStoreTest {
         .hasCauseInstanceOf(HazelcastClientNotActiveException.class);
 
     assertThat(claim.release()).isCompletedWithValue(Release.ABSENT);
+  }
+
+  /**
+   * Over its limit such a client blocks the sender, which must never be a caller or an I/O thread.
+   */
+  @Test
+  @Execution(CONCURRENT)
+  void onlyAClientWithNoLimitOnItsCallsIsCalledDirectly() {
+    ClientConfig config =
+        HazelcastCluster.clientConfig(List.of(FreePorts.HOST + ":" + cluster.port(0)))
+            .setClusterName(cluster.member(0).getConfig().getClusterName())
+            .setProperty("hazelcast.client.max.concurrent.invocations", "100");
+    HazelcastInstance limited = HazelcastClient.newHazelcastClient(config);
+    try {
+      HazelcastStore throughWorkers = open(limited, Duration.ZERO);
+
+      assertThat(store.direct()).isNotNull();
+      assertThat(throughWorkers.direct()).isNull();
+      assertThat(claim(throughWorkers, EXCLUSIVE, ofMinutes(1)).attempt(false).join())
+          .isInstanceOf(Answer.Granted.class);
+    } finally {
+      limited.shutdown();
+    }
   }
 
   private HazelcastStore open(HazelcastInstance instance, Duration skew) {
