@@ -28,8 +28,7 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     abbreviateSynopsis = true,
     usageHelpWidth = 100,
-    description =
-        "Measures Holdfast beside its peers. With no filter, runs every row with a target.")
+    description = "Measures Holdfast beside its peers. With no filter, runs the headline rows.")
 public final class Bench implements Callable<Integer> {
   @Parameters(
       paramLabel = "FILTER",
@@ -37,7 +36,7 @@ public final class Bench implements Callable<Integer> {
       description = "A row (redis-hot), or words of rows' names (redis, hot, 'redis-*-64').")
   private List<String> filters = new ArrayList<>();
 
-  @Option(names = "--full", description = "Add more workloads, which have no targets.")
+  @Option(names = "--full", description = "Add the other kinds, interfaces, topologies and limits.")
   private boolean full;
 
   @Option(names = "--list", description = "List the chosen rows, and run nothing.")

@@ -1,11 +1,8 @@
 package dev.holdfast.lock.benchmarks;
 
-import dev.holdfast.lock.benchmarks.contenders.Operation;
 import dev.holdfast.lock.benchmarks.plan.Backend;
-import dev.holdfast.lock.benchmarks.plan.Loop;
 import dev.holdfast.lock.benchmarks.plan.Probe;
 import dev.holdfast.lock.benchmarks.plan.Row;
-import dev.holdfast.lock.benchmarks.plan.Rows;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,7 +83,7 @@ final class Settings {
     if (row.workload() instanceof Probe) {
       return 1;
     }
-    return seconds != null ? seconds : smoke ? 1 : isHeadline(row) ? 4 : 3;
+    return seconds != null ? seconds : smoke ? 1 : 3;
   }
 
   TimeValue iterationTime() {
@@ -95,11 +92,5 @@ final class Settings {
 
   int forks(Row row) {
     return forks != null ? forks : row.workload() == Probe.FIRST_LOCK && !smoke ? 3 : 1;
-  }
-
-  private static boolean isHeadline(Row row) {
-    return !Rows.targets(row).isEmpty()
-        && row.workload() instanceof Loop loop
-        && loop.mix().equals(List.of(Operation.LOCK));
   }
 }

@@ -38,12 +38,16 @@ public class LoopBenchmark {
   public void timed(Trial trial, Control control) throws Exception {
     if (control.stopMeasurement) {
       trial.window.close();
-    } else if (control.startMeasurement) {
+      // JMH waits for every thread's last cycle, which under an unfair lock would never end.
+      trial.standAside();
+      return;
+    }
+    if (control.startMeasurement) {
       trial.window.open();
     }
-    boolean beganInTime = !control.stopMeasurement;
+
     long wait = worker.timedCycle();
-    if (beganInTime && control.startMeasurement) {
+    if (control.startMeasurement) {
       waits.recordValue(wait);
     }
   }

@@ -1,11 +1,14 @@
 package dev.holdfast.lock.benchmarks.jmh;
 
 import dev.holdfast.lock.benchmarks.plan.Metric;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.profile.InternalProfiler;
@@ -19,6 +22,33 @@ import org.openjdk.jmh.results.ScalarResult;
  */
 public final class Readings implements InternalProfiler {
   private static final Map<Metric, LongToDoubleFunction> BY_CYCLES = new ConcurrentHashMap<>();
+
+  private static volatile @Nullable Trial running;
+  private static volatile long idleCalls;
+
+  /** Notes how many of the iteration's calls ran no cycle. */
+  static void discount(long calls) {
+    idleCalls = calls;
+  }
+
+  static void follow(@Nullable Trial trial) {
+    running = trial;
+  }
+
+  private interface Step {
+    void take(Trial trial) throws IOException;
+  }
+
+  private static void ifRunning(Step step) {
+    Trial trial = running;
+    try {
+      if (trial != null) {
+        step.take(trial);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
 
   static void publish(Metric metric, double value) {
     BY_CYCLES.put(metric, cycles -> value);
@@ -36,6 +66,7 @@ public final class Readings implements InternalProfiler {
   @Override
   public void beforeIteration(BenchmarkParams benchmark, IterationParams iteration) {
     BY_CYCLES.clear();
+    ifRunning(Trial::begin);
   }
 
   @Override
@@ -44,7 +75,8 @@ public final class Readings implements InternalProfiler {
     if (result == null) {
       return List.of();
     }
-    long cycles = result.getMetadata().getAllOps();
+    ifRunning(Trial::end);
+    long cycles = result.getMetadata().getAllOps() - idleCalls;
     return BY_CYCLES.entrySet().stream()
         .map(reading -> result(reading.getKey(), reading.getValue().applyAsDouble(cycles)))
         .toList();

@@ -19,6 +19,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
 import org.HdrHistogram.Histogram;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
@@ -38,7 +39,7 @@ public class Trial {
   @Param({"holdfast", "guava", "counted-map"})
   public String contender;
 
-  Window window;
+  volatile Window window;
 
   private final List<Client> clients = new ArrayList<>();
   private final List<List<Cycle>> cycles = new ArrayList<>();
@@ -46,6 +47,7 @@ public class Trial {
   private final List<Thread> holders = new ArrayList<>();
   private final CountDownLatch ended = new CountDownLatch(1);
   private final Queue<Histogram> waits = new ConcurrentLinkedQueue<>();
+  private final AtomicLong idleCalls = new AtomicLong();
   private Subject subject;
   private Loop loop;
   private Board board;
@@ -77,6 +79,8 @@ public class Trial {
       clients.get(0).cycle(Operation.LOCK).run(subject.run(), () -> {});
       Stage.ask("freeze");
     }
+    begin();
+    Readings.follow(this);
   }
 
   private Client connect() {
@@ -112,22 +116,29 @@ public class Trial {
     return new Worker(loop, cycles.get(thread % loop.clients()), board, subject.run(), thread);
   }
 
+  void standAside() throws InterruptedException {
+    idleCalls.incrementAndGet();
+    Thread.sleep(10);
+  }
+
   Histogram newHistogram() {
     Histogram nanos = new Histogram(2);
     waits.add(nanos);
     return nanos;
   }
 
-  @Setup(Level.Iteration)
-  public void begin() throws IOException {
+  /**
+   * {@link Readings} calls this and {@link #end}, since JMH's threads would spin through a fixture.
+   */
+  void begin() throws IOException {
     window = new Window(board);
     costs = new Costs(rivals);
   }
 
-  @TearDown(Level.Iteration)
-  public void end() throws IOException {
+  void end() throws IOException {
     window.close();
     checkState(rivals.stream().allMatch(ChildJvm::isAlive), "A contending JVM failed");
+    Readings.discount(idleCalls.getAndSet(0));
     new Costs(rivals).publishSince(costs, rivals.isEmpty() ? 1 : window.partOf(loop.threads()));
     if (window.isClosed()) {
       Readings.publish(Metric.THROUGHPUT, window.turnsPerSecond());
@@ -150,6 +161,8 @@ public class Trial {
 
   @TearDown(Level.Trial)
   public void close() throws IOException {
+    Readings.follow(null);
+    end();
     ended.countDown();
     holders.forEach(Uninterruptibles::joinUninterruptibly);
     rivals.forEach(ChildJvm::close);

@@ -21,11 +21,13 @@ import java.util.regex.Pattern;
 
 /**
  * The catalogue. Every workload has a row on every backend that can run it. The default run is the
- * rows that have targets, the full run adds a choice of the others, and any row runs when named.
+ * headline rows, the full run adds every other with a target and a choice of the rest, and any row
+ * runs when named.
  */
 public final class Rows {
   private static final Map<String, Row> ALL = new LinkedHashMap<>();
   private static final Map<Row, List<Target>> TARGETS = new HashMap<>();
+  private static final Set<Row> HEADLINE = new HashSet<>();
   private static final Set<Row> FULL = new HashSet<>();
   private static final Target FAIR_SHARE = new Limit(Metric.SHARE, 0.5);
 
@@ -38,13 +40,15 @@ public final class Rows {
             .forEach(row -> ALL.put(row.name(), row));
       }
     }
-    setTargets();
+    setHeadlineTargets();
+    HEADLINE.addAll(TARGETS.keySet());
+    setOtherTargets();
     chooseFullRun();
   }
 
   private Rows() {}
 
-  private static void setTargets() {
+  private static void setHeadlineTargets() {
     aim("local-1", times(1));
     aim("local-2", times(2));
     aim("redis-1", times(2));
@@ -61,6 +65,9 @@ public final class Rows {
     aim("hazelcast-1", times(1.5));
     aim("hazelcast-64", times(1));
     aim("hazelcast-hot", times(3), FAIR_SHARE);
+  }
+
+  private static void setOtherTargets() {
     for (String backend : List.of("redis-", "zookeeper-")) {
       for (String kind : List.of("read-64", "semaphore-64", "fair-64", "multi-64")) {
         aim(backend + kind, times(2));
@@ -150,7 +157,7 @@ public final class Rows {
     String words =
         Arrays.stream(filter.split("\\*", -1)).map(Pattern::quote).collect(joining(".*"));
     Predicate<String> matches = Pattern.compile("(^|-)" + words + "(-|$)").asPredicate();
-    return List.of(full ? FULL : TARGETS.keySet(), FULL, ALL.values()).stream()
+    return List.of(full ? FULL : HEADLINE, FULL, ALL.values()).stream()
         .map(rows -> rows.stream().filter(row -> matches.test(row.name())).toList())
         .filter(rows -> !rows.isEmpty())
         .findFirst()

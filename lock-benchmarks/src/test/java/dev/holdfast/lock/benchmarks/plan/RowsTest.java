@@ -9,10 +9,14 @@ import org.junit.jupiter.api.Test;
 
 class RowsTest {
   @Test
-  void theDefaultRunIsTheRowsWithTargetsAndTheFullRunAddsToIt() {
+  void theDefaultRunHasATargetForEachRowAndTheFullRunHasEveryTarget() {
     List<Row> targeted = Rows.all().stream().filter(row -> !Rows.targets(row).isEmpty()).toList();
 
-    assertThat(Rows.select(List.of(), false)).isEqualTo(targeted);
+    assertThat(Rows.select(List.of(), false))
+        .isSubsetOf(targeted)
+        .contains(Rows.named("redis-1"))
+        .doesNotContain(Rows.named("redis-fair-hot"));
+
     assertThat(Rows.select(List.of(), true))
         .containsAll(targeted)
         .contains(Rows.named("redis-zipf"));
