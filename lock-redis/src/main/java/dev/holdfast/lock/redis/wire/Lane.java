@@ -20,7 +20,7 @@ import org.redisson.client.RedisRedirectException;
 import org.redisson.client.RedisTryAgainException;
 
 /**
- * Sends one master its operations, a batch at a time and in order. A batch is one script call for
+ * Sends one master its operations, in batches and in order. A batch is one script call for
  * each slot in it, then a {@code WAIT} if it made promises that replicas must share.
  */
 final class Lane {
@@ -33,11 +33,11 @@ final class Lane {
   private final Router router;
 
   private final Tuning tuning;
-  private final ScriptCall scriptCall;
+  private final ScriptCall scriptCall; private final Pacing pacing;
   private final Batcher<Operation> batcher;
   private final AtomicInteger backlog = new AtomicInteger();
   private final LockUnavailableException overloaded;
-  private volatile long batchStart = System.nanoTime();
+  private volatile long lastProgress = System.nanoTime();
   private volatile long longestLease;
 
   Lane(RedisClientConfig server, Router router, Topology topology, Keyspace keys, Tuning tuning) {
@@ -47,7 +47,9 @@ final class Lane {
 
     this.tuning = tuning;
     this.scriptCall = new ScriptCall(keys, topology, tuning);
-    this.batcher = new Batcher<>(LARGEST_BATCH, router.linger, this::send);
+    // Each WAIT blocks the connection, so several in a row would outlast the timeout.
+this.pacing = new Pacing(tuning.replicas() == 0);
+this.batcher = new Batcher<>(LARGEST_BATCH, router.linger, this::send);
     this.overloaded = new LockUnavailableException(link.address + " has stopped answering");
   }
 
@@ -55,9 +57,9 @@ final class Lane {
   void add(Operation operation) {
     int waiting = backlog.get();
     if (waiting == 0) {
-      batchStart = System.nanoTime();
+      lastProgress = System.nanoTime();
     } else if (waiting > LARGEST_STALLED_BACKLOG
-        && System.nanoTime() - batchStart > STALLED
+        && System.nanoTime() - lastProgress > STALLED
         && (operation.kind == Operation.Kind.ACQUIRE || operation.kind == Operation.Kind.CONFIRM)) {
       operation.completeExceptionally(overloaded);
       return;
@@ -71,10 +73,9 @@ final class Lane {
     return longestLease;
   }
 
-  private void send(List<Operation> batch, Runnable done) {
-    var unused =
-        link.connection()
-            .thenCompose(connection -> fly(connection, batch))
+  private void send(List<Operation> batch, Runnable sendNext) { int size = batch.size(); 
+pacing.onDeparture(size, link.isConnected(), sendNext); var unused =
+        link.connection().thenCompose(connection -> fly(connection, batch))
             .whenComplete(
                 (landed, failure) -> {
                   if (failure != null) {
@@ -82,13 +83,12 @@ final class Lane {
                     batch.addAll(batcher.drain());
                     fail(batch, failure);
                   }
-                  backlog.addAndGet(-batch.size());
-                  done.run();
+                  lastProgress = System.nanoTime(); backlog.addAndGet(-batch.size());
+                  pacing.onEnd(size);
                 });
   }
 
   private CompletableFuture<?> fly(Connection connection, List<Operation> batch) {
-    batchStart = System.nanoTime();
     List<Outbox.Reply> promises = new ArrayList<>(0);
     List<CompletableFuture<?>> calls = new ArrayList<>(1);
     for (List<Operation> group : groupBySlot(batch)) {
@@ -130,10 +130,8 @@ final class Lane {
     if (group.get(0).asking) {
       var unused = connection.call(Connection.ASKING);
     }
-    return connection
-        .call(
-            withText ? Connection.EVAL : Connection.EVALSHA, scriptCall.arguments(group, withText))
-        .thenAccept(replies -> deliver(connection, group, (List<?>) replies, promises))
+    long sentAt = System.nanoTime(); return connection.call(withText ? Connection.EVAL : Connection.EVALSHA, scriptCall.arguments(group, withText))
+        .thenAccept(replies -> { pacing.onReply(System.nanoTime() - sentAt); deliver(connection, group, (List<?>) replies, promises); })
         .exceptionallyCompose(
             wrapped -> {
               Throwable failure = Failures.unwrap(wrapped);
