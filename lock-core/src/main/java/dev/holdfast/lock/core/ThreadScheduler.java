@@ -1,35 +1,51 @@
 package dev.holdfast.lock.core;
 
 import java.util.Map;
-import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The real clock, and one thread that rings alarms. Each call sets and cancels several, and each
- * held lock keeps one, so they are in a lock-free map: a {@code ScheduledThreadPoolExecutor} would
- * make all callers share a lock, and take twice the memory. The thread wakes once a beat anyway, so
- * setting a later alarm wakes nobody.
+ * The real clock, and one thread that rings alarms. Each call sets several and cancels them within
+ * moments, and each held lock keeps one. So new alarms just join a queue, and the thread, which
+ * wakes once a beat anyway, sorts those that are still set by then. A {@code
+ * ScheduledThreadPoolExecutor} would make all callers share a lock, and take twice the memory.
  */
 final class ThreadScheduler implements Scheduler {
   private static final Logger log = LoggerFactory.getLogger(ThreadScheduler.class);
 
-  /** The serial number tells apart alarms for the same nanosecond. */
-  private final class Due implements Alarm, Comparable<Due> {
-    final long time;
-    final int serial = serials.incrementAndGet();
+  /** How many new alarms are sorted between two looks at what is due. */
+  private static final int SORTED_AT_ONCE = 4_096;
 
-    Due(long time) {
+  /** Holds its task until that is rung or cancelled. */
+  @SuppressWarnings("serial")
+  private final class Due extends AtomicReference<@Nullable Runnable>
+      implements Alarm, Comparable<Due> {
+    final long time;
+
+    /** Tells apart alarms for the same nanosecond, and is zero until this one is sorted. */
+    volatile int serial;
+
+    Due(long time, Runnable task) {
+      super(task);
       this.time = time;
     }
 
     @Override
     public void cancel() {
-      alarms.remove(this);
+      set(null);
+      if (serial != 0) {
+        sorted.remove(this);
+      }
+    }
+
+    void ring() {
+      run(getAndSet(null));
     }
 
     @Override
@@ -41,8 +57,9 @@ final class ThreadScheduler implements Scheduler {
   }
 
   private final long origin = System.nanoTime();
-  private final AtomicInteger serials = new AtomicInteger();
-  private final ConcurrentNavigableMap<Due, Runnable> alarms = new ConcurrentSkipListMap<>();
+  private final Queue<Due> unsorted = new ConcurrentLinkedQueue<>();
+  private final ConcurrentSkipListMap<Due, Due> sorted = new ConcurrentSkipListMap<>();
+  private int serials = 1;
   private final CallbackPool callbacks = new CallbackPool();
   private final Thread timer = daemon("holdfast-timer", this::keepTime);
   private volatile long nextBeat;
@@ -63,21 +80,39 @@ final class ThreadScheduler implements Scheduler {
       long now = now();
       if (now >= nextBeat) {
         nextBeat = now + CallbackPool.BEAT;
-        ring(callbacks::resize);
+        run(callbacks::resize);
       }
-      Map.Entry<Due, Runnable> first = alarms.firstEntry();
+      sortNew();
+      Map.Entry<Due, Due> first = sorted.firstEntry();
       if (first != null && first.getKey().time <= now) {
-        ring(alarms.remove(first.getKey()));
-      } else {
+        sorted.remove(first.getKey());
+        first.getKey().ring();
+      } else if (unsorted.isEmpty()) {
         // A stray interrupt would turn each park into a spin.
         Thread.interrupted();
         LockSupport.parkNanos(
-            Math.min(nextBeat, first == null ? nextBeat : first.getKey().time) - now);
+            Math.min(nextBeat, first == null ? nextBeat : first.getKey().time) - now());
       }
     }
   }
 
-  private static void ring(@Nullable Runnable task) {
+  /** An alarm is in the map before it leaves the queue, so that closing finds it in one of them. */
+  private void sortNew() {
+    Due due;
+    for (int count = 0; count < SORTED_AT_ONCE && (due = unsorted.peek()) != null; count++) {
+      if (due.get() != null) {
+        serials += 2; // Odd, and so never zero.
+        due.serial = serials;
+        sorted.put(due, due);
+        if (due.get() == null) {
+          sorted.remove(due);
+        }
+      }
+      unsorted.remove();
+    }
+  }
+
+  private static void run(@Nullable Runnable task) {
     try {
       if (task != null) {
         task.run();
@@ -95,10 +130,12 @@ final class ThreadScheduler implements Scheduler {
 
   @Override
   public Alarm after(long delay, Runnable task) {
-    Due due = new Due(now() + delay);
-    alarms.put(due, task);
+    Due due = new Due(now() + delay, task);
+    if (!closed) {
+      unsorted.add(due);
+    }
     if (closed) {
-      ring(alarms.remove(due));
+      due.ring();
     } else if (due.time < nextBeat) {
       LockSupport.unpark(timer);
     }
@@ -114,7 +151,8 @@ final class ThreadScheduler implements Scheduler {
   public void close() {
     closed = true;
     LockSupport.unpark(timer);
-    alarms.keySet().forEach(due -> ring(alarms.remove(due)));
+    unsorted.forEach(Due::ring);
+    sorted.keySet().forEach(Due::ring);
     callbacks.close();
   }
 }

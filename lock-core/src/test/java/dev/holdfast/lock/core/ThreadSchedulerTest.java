@@ -33,6 +33,31 @@ class ThreadSchedulerTest {
   }
 
   @Test
+  void ringsEveryAlarmOfACrowdOnceButNoneThatWasCancelled() throws InterruptedException {
+    int count = 20_000;
+    AtomicInteger rung = new AtomicInteger();
+    AtomicInteger wronglyRung = new AtomicInteger();
+    CountDownLatch all = new CountDownLatch(count);
+    Scheduler.Alarm sortedByThen = scheduler.after(Scheduler.FOREVER, wronglyRung::incrementAndGet);
+
+    for (int i = 0; i < count; i++) {
+      scheduler.after(Scheduler.FOREVER, wronglyRung::incrementAndGet).cancel();
+      scheduler.after(
+          i * 3_000L,
+          () -> {
+            rung.incrementAndGet();
+            all.countDown();
+          });
+    }
+
+    assertThat(all.await(30, SECONDS)).isTrue();
+    sortedByThen.cancel();
+    scheduler.close();
+    assertThat(rung).hasValue(count);
+    assertThat(wronglyRung).hasValue(0);
+  }
+
+  @Test
   void closingRingsEveryAlarmSoThatNobodyWaitsForOne() {
     AtomicInteger rung = new AtomicInteger();
     scheduler.after(Scheduler.FOREVER, rung::incrementAndGet);

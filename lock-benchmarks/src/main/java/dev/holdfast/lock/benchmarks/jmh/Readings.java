@@ -54,9 +54,11 @@ public final class Readings implements InternalProfiler {
     BY_CYCLES.put(metric, cycles -> value);
   }
 
-  static void publishRate(Metric metric, long nanos) { BY_CYCLES.put(metric, cycles -> cycles * 1e9 / nanos); }
+  static void publishRate(Metric metric, long nanos) {
+    BY_CYCLES.put(metric, cycles -> cycles * 1e9 / nanos);
+  }
 
-static void publishPerCycle(Metric metric, double total) {
+  static void publishPerCycle(Metric metric, double total) {
     BY_CYCLES.put(metric, cycles -> total / cycles);
   }
 

@@ -51,7 +51,8 @@ public class Trial {
   private Subject subject;
   private Loop loop;
   private Board board;
-  private Costs costs; private long begunAt;
+  private Costs costs;
+  private long begunAt;
 
   @Setup(Level.Trial)
   public void open(BenchmarkParams params) throws Exception {
@@ -132,7 +133,8 @@ public class Trial {
    */
   void begin() throws IOException {
     window = new Window(board);
-    costs = new Costs(rivals); begunAt = System.nanoTime();
+    costs = new Costs(rivals);
+    begunAt = System.nanoTime();
   }
 
   void end() throws IOException {
@@ -145,9 +147,11 @@ public class Trial {
       if (loop.isContended()) {
         Readings.publish(Metric.SHARE, window.share());
       }
-      publishWaits(); } else {
+      publishWaits();
+    } else {
       // A bare loop counts no turns, and JMH's own score overstates threads that share a core.
-      Readings.publishRate(Metric.THROUGHPUT, System.nanoTime() - begunAt); }
+      Readings.publishRate(Metric.THROUGHPUT, System.nanoTime() - begunAt);
+    }
   }
 
   private void publishWaits() {

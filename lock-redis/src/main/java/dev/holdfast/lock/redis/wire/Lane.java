@@ -20,8 +20,8 @@ import org.redisson.client.RedisRedirectException;
 import org.redisson.client.RedisTryAgainException;
 
 /**
- * Sends one master its operations, in batches and in order. A batch is one script call for
- * each slot in it, then a {@code WAIT} if it made promises that replicas must share.
+ * Sends one master its operations, in batches and in order. A batch is one script call for each
+ * slot in it, then a {@code WAIT} if it made promises that replicas must share.
  */
 final class Lane {
   private static final int LARGEST_BATCH = 256;
@@ -33,7 +33,8 @@ final class Lane {
   private final Router router;
 
   private final Tuning tuning;
-  private final ScriptCall scriptCall; private final Pacing pacing;
+  private final ScriptCall scriptCall;
+  private final Pacing pacing;
   private final Batcher<Operation> batcher;
   private final AtomicInteger backlog = new AtomicInteger();
   private final LockUnavailableException overloaded;
@@ -48,8 +49,8 @@ final class Lane {
     this.tuning = tuning;
     this.scriptCall = new ScriptCall(keys, topology, tuning);
     // Each WAIT blocks the connection, so several in a row would outlast the timeout.
-this.pacing = new Pacing(tuning.replicas() == 0);
-this.batcher = new Batcher<>(LARGEST_BATCH, router.linger, this::send);
+    this.pacing = new Pacing(tuning.replicas() == 0);
+    this.batcher = new Batcher<>(LARGEST_BATCH, router.linger, this::send);
     this.overloaded = new LockUnavailableException(link.address + " has stopped answering");
   }
 
@@ -73,9 +74,12 @@ this.batcher = new Batcher<>(LARGEST_BATCH, router.linger, this::send);
     return longestLease;
   }
 
-  private void send(List<Operation> batch, Runnable sendNext) { int size = batch.size(); 
-pacing.onDeparture(size, link.isConnected(), sendNext); var unused =
-        link.connection().thenCompose(connection -> fly(connection, batch))
+  private void send(List<Operation> batch, Runnable sendNext) {
+    int size = batch.size();
+    pacing.onDeparture(size, link.isConnected(), sendNext);
+    var unused =
+        link.connection()
+            .thenCompose(connection -> fly(connection, batch))
             .whenComplete(
                 (landed, failure) -> {
                   if (failure != null) {
@@ -83,7 +87,8 @@ pacing.onDeparture(size, link.isConnected(), sendNext); var unused =
                     batch.addAll(batcher.drain());
                     fail(batch, failure);
                   }
-                  lastProgress = System.nanoTime(); backlog.addAndGet(-batch.size());
+                  lastProgress = System.nanoTime();
+                  backlog.addAndGet(-batch.size());
                   pacing.onEnd(size);
                 });
   }
@@ -130,8 +135,15 @@ pacing.onDeparture(size, link.isConnected(), sendNext); var unused =
     if (group.get(0).asking) {
       var unused = connection.call(Connection.ASKING);
     }
-    long sentAt = System.nanoTime(); return connection.call(withText ? Connection.EVAL : Connection.EVALSHA, scriptCall.arguments(group, withText))
-        .thenAccept(replies -> { pacing.onReply(System.nanoTime() - sentAt); deliver(connection, group, (List<?>) replies, promises); })
+    long sentAt = System.nanoTime();
+    return connection
+        .call(
+            withText ? Connection.EVAL : Connection.EVALSHA, scriptCall.arguments(group, withText))
+        .thenAccept(
+            replies -> {
+              pacing.onReply(System.nanoTime() - sentAt);
+              deliver(connection, group, (List<?>) replies, promises);
+            })
         .exceptionallyCompose(
             wrapped -> {
               Throwable failure = Failures.unwrap(wrapped);

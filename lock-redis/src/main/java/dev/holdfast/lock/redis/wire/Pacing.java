@@ -1,7 +1,9 @@
 package dev.holdfast.lock.redis.wire;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
 import org.jspecify.annotations.Nullable;
+
 /**
  * Says when a lane's next batch may leave. Where the server is near, that is after the reply, which
  * makes batches large and cheap. Where it is far, that would double every wait, so batches follow
@@ -22,8 +24,14 @@ final class Pacing {
     this.mayOverlap = mayOverlap;
   }
 
-  /** Notes that a batch is leaving, and runs the task once another may. A new connection counts as near until it has answered, since batches that waited for it together would leave in no order. */
-  void onDeparture(int operations, boolean isConnected, Runnable sendNext) { if (!isConnected) { quickestReply = Long.MAX_VALUE; }
+  /**
+   * Notes that a batch is leaving, and runs the task once another may. A new connection counts as
+   * near until it has answered, since batches that waited for it together would leave in no order.
+   */
+  void onDeparture(int operations, boolean isConnected, Runnable sendNext) {
+    if (!isConnected) {
+      quickestReply = Long.MAX_VALUE;
+    }
     inFlight += operations;
     heldBack = sendNext;
     review();
