@@ -12,8 +12,10 @@ public final class JvmFlags {
           "-XX:TieredStopAtLevel=4",
           "-XX:-UseSerialGC",
           "-XX:+UseG1GC",
-          "-Xms1g",
-          "-Xmx1g",
+          "-Xms512m",
+          "-Xmx512m",
+          // Or the first pass through the heap would time the operating system's page faults.
+          "-XX:+AlwaysPreTouch",
           "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
 
   /** Hazelcast asks for these, to run at its best. */
