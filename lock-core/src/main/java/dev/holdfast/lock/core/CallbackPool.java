@@ -3,7 +3,9 @@ package dev.holdfast.lock.core;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.holdfast.lock.core.spi.Daemons;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,6 +20,7 @@ final class CallbackPool {
   static final long BEAT = MILLISECONDS.toNanos(25);
 
   private static final Logger log = LoggerFactory.getLogger(CallbackPool.class);
+  private static final ThreadFactory THREADS = Daemons.named("holdfast-callback");
   private static final int MOST_THREADS_ADDED_AT_CLOSE = 16;
 
   private record Callback(long queuedAt, Runnable task) implements Runnable {
@@ -40,8 +43,8 @@ final class CallbackPool {
           1,
           SECONDS,
           new LinkedBlockingQueue<>(),
-          task -> ThreadScheduler.daemon("holdfast-callback", task),
-          (task, closed) -> ThreadScheduler.daemon("holdfast-callback", task).start());
+          THREADS,
+          (task, closed) -> THREADS.newThread(task).start());
 
   private long endedAtLastGrowth;
 

@@ -58,6 +58,11 @@ final class Context {
       return call.get();
     } catch (RuntimeException e) {
       return failedFuture(e);
+    } catch (LinkageError e) {
+      return failedFuture(
+          new LockConfigurationException(
+              e + ". Use the version of the store's client library that the backend depends on.",
+              e));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.holdfast.lock.core;
 
+import dev.holdfast.lock.core.spi.Daemons;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -61,18 +62,12 @@ final class ThreadScheduler implements Scheduler {
   private final ConcurrentSkipListMap<Due, Due> sorted = new ConcurrentSkipListMap<>();
   private int serials = 1;
   private final CallbackPool callbacks = new CallbackPool();
-  private final Thread timer = daemon("holdfast-timer", this::keepTime);
+  private final Thread timer = Daemons.named("holdfast-timer").newThread(this::keepTime);
   private volatile long nextBeat;
   private volatile boolean closed;
 
   ThreadScheduler() {
     timer.start();
-  }
-
-  static Thread daemon(String name, Runnable task) {
-    Thread thread = new Thread(null, task, name, 0, false);
-    thread.setDaemon(true);
-    return thread;
   }
 
   private void keepTime() {

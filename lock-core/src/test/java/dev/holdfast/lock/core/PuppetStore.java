@@ -27,6 +27,7 @@ class PuppetStore implements Store {
     final List<Duration> renewalsAskedFor = new ArrayList<>();
     final List<CompletableFuture<Release>> releases = new ArrayList<>();
     boolean renewedAfterRelease;
+    Error brokenBy;
 
     PuppetClaim(ClaimSpec spec, Signals signals, long number) {
       this.spec = spec;
@@ -41,6 +42,9 @@ class PuppetStore implements Store {
 
     @Override
     public CompletableFuture<Answer> attempt(boolean willWait) {
+      if (brokenBy != null) {
+        throw brokenBy;
+      }
       return next(attempts);
     }
 
@@ -71,6 +75,7 @@ class PuppetStore implements Store {
   }
 
   final List<PuppetClaim> claims = new ArrayList<>();
+  Error brokenBy;
 
   static <T> T last(List<T> list) {
     return list.get(list.size() - 1);
@@ -89,6 +94,7 @@ class PuppetStore implements Store {
   @Override
   public Claim claim(ClaimSpec spec, Signals signals) {
     claims.add(new PuppetClaim(spec, signals, claims.size() + 1));
+    last(claims).brokenBy = brokenBy;
     return last(claims);
   }
 

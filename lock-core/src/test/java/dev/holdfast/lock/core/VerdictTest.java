@@ -16,6 +16,17 @@ import org.junit.jupiter.api.Test;
 /** How waits end: busy and broken are never confused. */
 class VerdictTest extends PuppetTest {
   @Test
+  void aClientLibraryOfAnotherVersionIsAnErrorAndNotAHang() {
+    store.brokenBy = new NoSuchMethodError("ClientInvocation.<init>");
+
+    CompletableFuture<Lease> asked = ask(LONG);
+
+    assertThat(failureOf(asked))
+        .isInstanceOf(LockConfigurationException.class)
+        .hasMessageContainingAll("NoSuchMethodError", "version");
+  }
+
+  @Test
   void aShortWaitGivesTheStoreItsTimeout() {
     CompletableFuture<Lease> asked = ask(Duration.ofMillis(10));
     clock.advanceMillis(1_999);

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockUnavailableException;
+import dev.holdfast.lock.core.spi.Daemons;
 import dev.holdfast.lock.spi.Settings;
 import java.time.Duration;
 import java.util.Set;
@@ -47,13 +48,7 @@ final class Connection {
     this.session = new Session(client, client.handle());
     this.timer =
         new ScheduledThreadPoolExecutor(
-            1,
-            work -> {
-              Thread thread = new Thread(work, "holdfast-zookeeper");
-              thread.setDaemon(true);
-              return thread;
-            },
-            new ThreadPoolExecutor.DiscardPolicy());
+            1, Daemons.named("holdfast-zookeeper"), new ThreadPoolExecutor.DiscardPolicy());
     if (client.isOurs) {
       horizon.connectsAfter(client.madeAt);
     }
