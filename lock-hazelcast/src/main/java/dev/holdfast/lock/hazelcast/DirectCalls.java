@@ -2,7 +2,7 @@ package dev.holdfast.lock.hazelcast;
 
 import static com.hazelcast.client.properties.ClientProperty.MAX_CONCURRENT_INVOCATIONS;
 import static java.util.concurrent.CompletableFuture.failedFuture;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.hazelcast.client.impl.clientside.HazelcastClientInstanceImpl;
@@ -36,8 +36,8 @@ final class DirectCalls {
 
   private static final int LARGEST_WAVE = 256;
 
-  /** The next wave leaves after this long at the latest, so one silent member holds up no other. */
-  private static final long LONGEST_WAVE = MILLISECONDS.toNanos(5);
+  /** The next wave leaves after this long at the latest, in case a member is far away or silent. */
+  private static final long LONGEST_WAVE = MICROSECONDS.toNanos(500);
 
   private record Call(Data key, ClientMessage request, CompletableFuture<ClientMessage> reply) {}
 

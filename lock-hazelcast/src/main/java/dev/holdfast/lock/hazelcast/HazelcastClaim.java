@@ -328,8 +328,15 @@ final class HazelcastClaim implements Claim {
     boolean isRepeat = releaseMayHaveLanded;
     releaseMayHaveLanded = true;
 
-    // When a member dies Hazelcast may resend the removal, which then finds nothing.
-    boolean found = leave() || isRepeat || !before.equals(store.members());
+    boolean found;
+    try {
+      // When a member dies Hazelcast may resend the removal, which then finds nothing.
+      found = leave() || isRepeat || !before.equals(store.members());
+    } catch (LockConfigurationException foreignEntry) {
+      // It has nothing of ours, and asking again would never end.
+      endBeat();
+      return Release.ABSENT;
+    }
     if (!found && (wasGranted || !attemptMayLand)) {
       return Release.ABSENT;
     }

@@ -200,10 +200,16 @@ class HazelcastStoreTest {
   void aForeignEntryIsAnErrorAndIsLeftAlone() {
     map().set(key(), 42);
 
-    assertThatThrownBy(() -> isGranted(claim(store, EXCLUSIVE, ofSeconds(1)), true))
-        .cause()
-        .isInstanceOf(LockConfigurationException.class)
-        .hasMessageContaining("not written by Holdfast");
+    Claim claim = claim(store, EXCLUSIVE, ofSeconds(1));
+
+    // A first attempt is sent directly, and a later one through a worker.
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertThatThrownBy(() -> isGranted(claim, true))
+          .cause()
+          .isInstanceOf(LockConfigurationException.class)
+          .hasMessageContaining("not written by Holdfast");
+    }
+    assertThat(claim.release().join()).isEqualTo(Release.ABSENT);
     assertThat(map().get(key())).isEqualTo(42);
   }
 
