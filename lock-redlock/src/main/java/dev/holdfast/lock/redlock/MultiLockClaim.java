@@ -1,5 +1,6 @@
 package dev.holdfast.lock.redlock;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -18,7 +19,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.redisson.RedissonMultiLock;
 import org.redisson.api.RLock;
 
@@ -58,6 +61,7 @@ final class MultiLockClaim implements Claim {
   private final String idPrefix = UUID.randomUUID().toString().substring(0, 24);
 
   private final AtomicLong attempts = new AtomicLong();
+  private final AtomicReference<@Nullable Long> firstRelease = new AtomicReference<>();
 
   /** The masters that left an attempt unanswered. */
   private final Set<Integer> inDoubt = ConcurrentHashMap.newKeySet();
@@ -138,6 +142,12 @@ final class MultiLockClaim implements Claim {
 
   @Override
   public CompletableFuture<Release> release() {
+    long now = System.nanoTime();
+    if (now - requireNonNullElse(firstRelease.compareAndExchange(null, now), now)
+        > timeToLive.toNanos()) {
+      // Its keys have expired, and through a long outage such releases would pile up.
+      return completedFuture(Release.DONE);
+    }
     List<MultiLockPart> held = parts;
     Poll<Boolean> poll = masters.ask(i -> releaseOn(i, held.get(i)));
     return poll.judgedBy(

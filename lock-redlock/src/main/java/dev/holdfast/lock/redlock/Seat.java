@@ -3,6 +3,7 @@ package dev.holdfast.lock.redlock;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.holdfast.lock.core.spi.Answer;
+import dev.holdfast.lock.core.spi.Claim;
 import dev.holdfast.lock.core.spi.ClaimSpec;
 import dev.holdfast.lock.core.spi.Release;
 import dev.holdfast.lock.core.spi.Signals;
@@ -41,6 +42,7 @@ final class Seat {
 
   final Master master;
   private final ClaimSpec spec;
+  private final @Nullable Claim writer;
   private final Signals signals;
   private final long arrival;
 
@@ -53,12 +55,22 @@ final class Seat {
   /** Names the id, so that an answer about an earlier one says nothing of the current one. */
   private volatile @Nullable RedisClaim granted;
 
-  Seat(Master master, ClaimSpec spec, Signals signals, long arrival) {
+  Seat(Master master, ClaimSpec spec, @Nullable Claim writer, Signals signals, long arrival) {
     this.master = master;
     this.spec = spec;
+
+    this.writer = writer;
     this.signals = signals;
     this.arrival = arrival;
-    this.claim = master.store.claim(spec, signals, arrival);
+    this.claim = claimAs(spec.idPrefix(), spec.serial());
+  }
+
+  private RedisClaim claimAs(String idPrefix, long serial) {
+    return master.store.claim(
+        new ClaimSpec(
+            spec.name(), idPrefix, serial, spec.access(), false, spec.timeToLive(), writer),
+        signals,
+        arrival);
   }
 
   /** Returns the RedLock claim's id, given the id that one master knows. */
@@ -86,18 +98,7 @@ final class Seat {
   /** Starts again under a new id, and releases the old. */
   void vacate() {
     leftovers.add(claim);
-    claim =
-        master.store.claim(
-            new ClaimSpec(
-                spec.name(),
-                spec.id() + ":",
-                ++generation,
-                spec.access(),
-                false,
-                spec.timeToLive(),
-                spec.downgradeOf()),
-            signals,
-            arrival);
+    claim = claimAs(spec.id() + ":", ++generation);
     releaseLeftovers();
   }
 

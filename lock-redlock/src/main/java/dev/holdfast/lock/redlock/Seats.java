@@ -45,18 +45,7 @@ final class Seats {
     long arrival = now.getEpochSecond() * 1_000_000 + now.getNano() / 1_000;
     for (Master master : masters.all) {
       Claim writer = downgradeOf == null ? null : downgradeOf.all.get(all.size()).claim();
-      ClaimSpec here =
-          writer == null
-              ? spec
-              : new ClaimSpec(
-                  spec.name(),
-                  spec.idPrefix(),
-                  spec.serial(),
-                  spec.access(),
-                  false,
-                  spec.timeToLive(),
-                  writer);
-      all.add(new Seat(master, here, signals, arrival));
+      all.add(new Seat(master, spec, writer, signals, arrival));
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.lock.LockFactory;
+import dev.holdfast.lock.core.spi.Signals;
 import dev.holdfast.lock.testkit.FaultProxy;
 import dev.holdfast.lock.testkit.Polling;
 import dev.holdfast.lock.testkit.RedisServer;
@@ -22,6 +23,16 @@ import org.redisson.config.Config;
 final class Fleet implements AutoCloseable {
   /** For what must happen in the end. A passing test never waits this long. */
   static final Duration PATIENCE = Duration.ofSeconds(45);
+
+  /** For a claim with no engine behind it. */
+  static final Signals DEAF =
+      new Signals() {
+        @Override
+        public void retry() {}
+
+        @Override
+        public void lost(String reason) {}
+      };
 
   final List<RedisServer> masters;
   private final Resources resources = new Resources();

@@ -8,7 +8,6 @@ import dev.holdfast.lock.core.Engine;
 import dev.holdfast.lock.core.spi.Access;
 import dev.holdfast.lock.core.spi.ClaimSpec;
 import dev.holdfast.lock.core.spi.Release;
-import dev.holdfast.lock.core.spi.Signals;
 import dev.holdfast.lock.redis.wire.Topology;
 import dev.holdfast.lock.redis.wire.Transport;
 import dev.holdfast.lock.spi.LockUrl;
@@ -25,14 +24,6 @@ import org.junit.jupiter.api.Test;
 @FleetTest
 class HeadStartTest {
   private static final Duration LEASE = Duration.ofSeconds(3);
-  private static final Signals DEAF =
-      new Signals() {
-        @Override
-        public void retry() {}
-
-        @Override
-        public void lost(String reason) {}
-      };
 
   @AutoClose private final Fleet fleet = new Fleet(5);
   private Masters masters;
@@ -107,7 +98,7 @@ class HeadStartTest {
       masters.headStart.learn(masters.all.subList(0, 3), 0);
       ClaimSpec spec =
           new ClaimSpec("n" + serial, "test.", serial, Access.EXCLUSIVE, false, LEASE, null);
-      Seats seats = new Seats(masters, spec, null, DEAF);
+      Seats seats = new Seats(masters, spec, null, Fleet.DEAF);
 
       // The monitor keeps what is held back from being sent meanwhile.
       CompletableFuture<Release> released =

@@ -12,15 +12,24 @@ import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockUnavailableException;
+import dev.holdfast.lock.core.spi.Access;
+import dev.holdfast.lock.core.spi.Claim;
+import dev.holdfast.lock.core.spi.ClaimSpec;
+import dev.holdfast.lock.core.spi.Release;
+import dev.holdfast.lock.redis.wire.RedissonTopology;
+import dev.holdfast.lock.spi.Settings;
 import dev.holdfast.lock.testkit.Direction;
 import dev.holdfast.lock.testkit.FaultProxy;
 import dev.holdfast.lock.testkit.Network;
+import dev.holdfast.lock.testkit.Polling;
 import dev.holdfast.lock.testkit.RedisServer;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.redisson.api.RedissonClient;
 
 /** {@code strategy=multilock} when masters fail. */
 @FleetTest
@@ -114,6 +123,26 @@ class MultiLockTest {
     Network.of(proxies).heal();
 
     eventually(() -> assertThat(fleet.leftovers("lock:")).isEmpty());
+  }
+
+  @Test
+  void releaseThatNoMasterAnswersEndsOnceItsKeysHaveExpired() {
+    List<RedissonClient> clients =
+        fleet.masters.stream().map(master -> fleet.client(Fleet.clientConfig(master))).toList();
+    Masters masters =
+        new Masters(
+            clients.stream().map(client -> RedissonTopology.of(client, () -> {})).toList(),
+            Settings.parse("lease=1s&timeout=1s"),
+            () -> {});
+    ClaimSpec spec =
+        new ClaimSpec("n", "test.", 1, Access.EXCLUSIVE, false, Duration.ofSeconds(1), null);
+    Claim claim = fleet.own(new MultiLockStore(masters, clients)).claim(spec, Fleet.DEAF);
+    fleet.masters.forEach(RedisServer::kill);
+
+    assertThat(claim.attempt(false)).failsWithin(PATIENCE);
+    assertThat(claim.release()).failsWithin(PATIENCE);
+
+    Polling.await().ignoreExceptions().until(() -> claim.release().join() == Release.DONE);
   }
 
   /** Returns a request whose first attempt left keys that only a release removes in time. */
