@@ -20,6 +20,7 @@ import org.openjdk.jmh.infra.ThreadParams;
 public class LoopBenchmark {
   private Worker worker;
   private Histogram waits;
+  private long turns;
 
   @Setup
   public void join(Trial trial, ThreadParams thread) {
@@ -30,7 +31,7 @@ public class LoopBenchmark {
   /** A cycle and no more, for free names in one JVM. */
   @Benchmark
   public void bare() throws Exception {
-    worker.cycle();
+    worker.cycle(turns++);
   }
 
   /** A cycle whose wait is recorded, and whose exclusion is checked where threads contend. */

@@ -55,15 +55,17 @@ final class Worker {
     return List.of(names);
   }
 
-  /** Runs a cycle with nothing round it, for locks that cost less than reading the clock. */
-  void cycle() throws Exception {
-    cycles[0].run(name(), () -> {});
-    turns++;
+  /**
+   * Runs a cycle with nothing round it, for locks that cost less than reading the clock. The caller
+   * counts the turns, since two workers can share a cache line and JMH pads only its own states.
+   */
+  void cycle(long turn) throws Exception {
+    cycles[0].run(name(turn), () -> {});
   }
 
   /** Runs a checked and counted cycle, and returns the nanoseconds until it was answered. */
   long timedCycle() throws Exception {
-    String name = name();
+    String name = name(turns);
     long askedAt = System.nanoTime();
     step = (int) ((turns + thread) % cycles.length);
     cycles[step].run(name, guarded);
@@ -71,18 +73,18 @@ final class Worker {
     return (operations[step].needsHolder() ? System.nanoTime() : grantedAt) - askedAt;
   }
 
-  private String name() {
-    return loop.names() == Loop.Names.FRESH ? prefix + turns : names[position()];
+  private String name(long turn) {
+    return loop.names() == Loop.Names.FRESH ? prefix + turn : names[position(turn)];
   }
 
-  private int position() {
-    return (int) turns & (names.length - 1);
+  private int position(long turn) {
+    return (int) turn & (names.length - 1);
   }
 
   private void work() {
     grantedAt = System.nanoTime();
     if (loop.isContended()) {
-      int name = numbers[position()];
+      int name = numbers[position(turns)];
       board.enter(name, operations[step]);
       while (System.nanoTime() - grantedAt < loop.workMicros() * 1000L) {
         Thread.onSpinWait();

@@ -88,7 +88,7 @@ public final class Rows {
   }
 
   private static void chooseFullRun() {
-    add("local", "16 256 fresh-1 hot zipf withlock-1 lease-1 async-1 reentry busy first");
+    add("local", "16 fresh-1 hot zipf withlock-1 lease-1 async-1 reentry busy first");
     add("redis", "7 256 fresh-64 hot-0 jvms zipf 1-rtt 64-rtt hot-rtt first holders");
     add("redis", "write-64 multi-large annotation-64 fixed-1 async-1 async-64");
     add("redis", "lease-1 reentry islocked busy");
