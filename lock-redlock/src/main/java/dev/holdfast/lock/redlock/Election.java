@@ -84,7 +84,7 @@ final class Election {
   private Answer conclude(Outcome outcome, Round<Answer> round) {
     if (outcome == Outcome.WON) {
       seats.ifLatest(round, this::fixNumber);
-      if (round.number() == 1) {
+      if (round.number() == 1 && HeadStart.isBrief(System.nanoTime() - start)) {
         firstWinners =
             round
                 .poll()

@@ -39,7 +39,11 @@ final class HeadStart {
    * @param winners the majority that granted its first attempt, or nobody
    */
   void learn(List<Master> winners, long lifetime) {
-    leaders = lifetime < BRIEF_HOLD ? winners : List.of();
+    leaders = isBrief(lifetime) ? winners : List.of();
+  }
+
+  static boolean isBrief(long lifetime) {
+    return lifetime < BRIEF_HOLD;
   }
 
   /** Takes note of an attempt that was not granted. */

@@ -39,7 +39,6 @@ final class Lane {
   private final AtomicInteger backlog = new AtomicInteger();
   private final LockUnavailableException overloaded;
   private volatile long lastProgress = System.nanoTime();
-  private volatile long longestLease;
 
   Lane(RedisClientConfig server, Router router, Topology topology, Keyspace keys, Tuning tuning) {
     this.link = new Link(server, topology, keys, tuning);
@@ -67,11 +66,6 @@ final class Lane {
     }
     backlog.incrementAndGet();
     batcher.add(operation);
-  }
-
-  /** Returns the longest lease that this master has on record, in ms. Any thread may call this. */
-  long longestLease() {
-    return longestLease;
   }
 
   private void send(List<Operation> batch, Runnable sendNext) {
@@ -164,8 +158,8 @@ final class Lane {
   private void deliver(
       Connection connection, List<Operation> group, List<?> replies, List<Outbox.Reply> promises) {
     long lease = (Long) replies.get(0);
-    if (lease > 0) {
-      longestLease = lease;
+    if (lease > 0 && lease != router.longestLease) {
+      router.longestLease = lease;
     }
     for (int i = 0; i < group.size(); i++) {
       Operation operation = group.get(i);

@@ -1,6 +1,5 @@
 package dev.holdfast.lock.redis.wire;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -89,7 +88,7 @@ public final class RedisStore implements Store {
 
   /** Returns the longest lease that a voter's latest reply had on record. */
   public Duration longestLease() {
-    return Duration.ofMillis(requireNonNull(router.laneOf(0)).longestLease());
+    return Duration.ofMillis(router.longestLease);
   }
 
   /** Runs a short task on the event loop after a delay in nanoseconds. */

@@ -29,6 +29,9 @@ final class Router {
   final Linger linger;
   final Outbox outbox;
 
+  /** The longest lease that a voter's one master has on record, in ms. Each vote reads it. */
+  volatile long longestLease;
+
   private final Topology topology;
   private final Keyspace keys;
   private final Tuning tuning;

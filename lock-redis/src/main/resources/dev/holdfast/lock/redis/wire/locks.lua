@@ -18,6 +18,7 @@
 
 local call = redis.call
 local hasHelpers, isVoter = #KEYS > 1, ARGV[3] ~= '0'
+local hasNoNamespace = not hasHelpers or string.byte(KEYS[1]) == 255
 
 local micros, now, counter, lastNumber, mustStoreNumber, builtRules
 -- Set while the current operation is known to have no queue and, if it acquires, no key either.
@@ -52,7 +53,7 @@ end
 -- A key of another type holds no claim of ours, which is an answer and not an error.
 local function onHash(command, key, field)
   local reply = redis.pcall(command, key, field)
-  if type(reply) ~= 'table' then
+  if reply == 1 or type(reply) ~= 'table' then
     return reply
   elseif string.find(reply.err, 'WRONGTYPE', 1, true) then
     return false
@@ -103,9 +104,10 @@ local function wakeRedisson(key)
   end
   -- This fails for a name whose channel is in another slot, which Redisson cannot lock anyway.
   local plain = redis.pcall(ARGV[1], 'redisson_lock__channel:' .. open .. key .. close, '0')
-  local readWrite = (not hasHelpers or string.byte(KEYS[1]) == 255)
+  local readWrite = hasNoNamespace
       and redis.pcall(ARGV[1], 'redisson_rwlock:' .. open .. key .. close, '1')
-  return (tonumber(plain) or 0) + (tonumber(readWrite) or 0) > 0
+  return (plain ~= 0 and type(plain) == 'number')
+      or (readWrite and readWrite ~= 0 and type(readWrite) == 'number')
 end
 
 -- Returns 1 if the claim held the key, and 0 if it had at most a place.

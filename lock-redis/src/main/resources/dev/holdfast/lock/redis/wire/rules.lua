@@ -7,7 +7,7 @@
 -- the rest     functions of locks.lua
 local function newRules(micros, now, whole, onHash, raiseNumber, grant)
   local call = redis.call
-  -- A place that stands for Redisson's waiters, who would never win the race against our next claim.
+  -- A place for Redisson's waiters, who would never win the race against our next claim.
   local GUEST, GUEST_MS = 'g -', 3
   local PAGE = 32
   local toWake = {}
@@ -70,7 +70,8 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
     elseif ttl >= 0 and kind == 'hash' then
       for _, field in ipairs(call('hrandfield', key, 2)) do
         if string.find(field, '^%x+%-%x+%-%x+%-%x+%-%x+:%-?%d+') then
-          return nil, {ttl, mode == 'read' and 'r' or 'x', '', '', mode == '' and 'redisson' or 'rwlock'}
+          local library = mode == '' and 'redisson' or 'rwlock'
+          return nil, {ttl, mode == 'read' and 'r' or 'x', '', '', library}
         end
       end
     end
@@ -160,8 +161,8 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
 
   -- Operations ----------------------------------------------------------------------------------
 
-  -- terms: '<ms to keep a place, or 0> <arrival, or 0 for now> <privilege>'. The privilege is empty,
-  -- '*' to pass the queue, or the exclusive claim from which this reader downgrades.
+  -- terms: '<ms to keep a place, or 0> <arrival, or 0 for now> <privilege>'. The privilege is
+  -- empty, '*' to pass the queue, or the exclusive claim from which this reader downgrades.
   -- Returns the grant's number, or else {ms until that may change} or the grant that is in the way.
   local function acquire(key, queue, claim, ttl, mode, terms)
     local patience, arrival, privilege = string.match(terms, '^(%d+) (%d+) (.*)$')
