@@ -79,16 +79,18 @@ final class EngineLock extends Requester implements Lock {
 
   private @Nullable Outcome reenterAndTake(
       ThreadHolds mine, Terms on, long wait, boolean interruptible) {
-    List<String> missing = mine.missing(names(), mode());
+    List<String> names = names();
+    List<String> missing = mine.missing(names, mode());
     if (missing.isEmpty()) {
-      return mine.enter(names(), mode(), null, false);
+      return mine.enter(names, mode(), null, false);
     }
+
     Map<String, Claim> downgrades = mode() == HoldMode.READ ? mine.downgrades(missing) : Map.of();
     Thread owner = Thread.currentThread();
     Grip bare = tryBare(on, owner);
     Outcome outcome =
         bare != null ? bare : await(missing, on, wait, owner, downgrades, interruptible);
-    return outcome instanceof Grip taken ? mine.enter(names(), mode(), taken, on.fixed()) : outcome;
+    return outcome instanceof Grip taken ? mine.enter(names, mode(), taken, on.fixed()) : outcome;
   }
 
   @Override

@@ -109,10 +109,8 @@ final class HazelcastClaim implements Claim {
     if (failure != null) {
       onFailedAttempt(Failures.unwrap(failure), false);
     } else if (found.equals(first)) {
-      lone = first;
       untouched = first;
-      backupMayBeLone = true;
-      wasGranted = true;
+      Answer unused = grantedAlone(first);
     } else {
       // The put may have been resent, and have found itself after a rival joined.
       isInStore = found.has(ticket.id());
@@ -183,9 +181,7 @@ final class HazelcastClaim implements Claim {
     Roster first = Roster.lone(ticket.grantedAt(entry.now()));
     Roster roster = entry.swap(Roster.EMPTY, first);
     if (roster.equals(first)) {
-      lone = first;
-      backupMayBeLone = true;
-      return granted();
+      return grantedAlone(first);
     }
     long beat = 0;
     while (!roster.has(ticket.id())) {
@@ -246,6 +242,12 @@ final class HazelcastClaim implements Claim {
 
   private boolean extendBeat(long timeToLive) {
     return entry.map().extendBeat(entry.key(), ticket, timeToLive);
+  }
+
+  private Answer grantedAlone(Roster first) {
+    lone = first;
+    backupMayBeLone = true;
+    return granted();
   }
 
   private Answer granted() {

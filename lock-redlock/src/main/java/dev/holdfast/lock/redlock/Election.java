@@ -84,7 +84,7 @@ final class Election {
   private Answer conclude(Outcome outcome, Round<Answer> round) {
     if (outcome == Outcome.WON) {
       seats.ifLatest(round, this::fixNumber);
-      if (round.number() == 1 && HeadStart.isBrief(System.nanoTime() - start)) {
+      if (round.number() == 1) {
         firstWinners =
             round
                 .poll()
@@ -92,7 +92,7 @@ final class Election {
       }
       return new Answer.Granted(timeToLive);
     }
-    masters.headStart.cancel();
+    masters.headStart.learn(List.of(), 0);
     seats.followUp(round, Election::giveBack);
     if (outcome == Outcome.NO_QUORUM) {
       throw round.poll().noMajority(reasonsForNoQuorum(round.poll()));

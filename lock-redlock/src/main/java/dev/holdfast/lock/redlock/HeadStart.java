@@ -34,21 +34,12 @@ final class HeadStart {
   }
 
   /**
-   * Takes note of a claim that has ended.
+   * Takes note of a claim that has ended or was refused.
    *
    * @param winners the majority that granted its first attempt, or nobody
    */
   void learn(List<Master> winners, long lifetime) {
-    leaders = isBrief(lifetime) ? winners : List.of();
-  }
-
-  static boolean isBrief(long lifetime) {
-    return lifetime < BRIEF_HOLD;
-  }
-
-  /** Takes note of an attempt that was not granted. */
-  void cancel() {
-    leaders = List.of();
+    leaders = lifetime < BRIEF_HOLD ? winners : List.of();
   }
 
   /**
