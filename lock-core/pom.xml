@@ -37,6 +37,7 @@
           <argLine>${argLine} -XX:ActiveProcessorCount=1</argLine>
           <systemPropertyVariables>
             <holdfast.test.slotBits>4</holdfast.test.slotBits>
+            <holdfast.test.headroom>0</holdfast.test.headroom>
           </systemPropertyVariables>
         </configuration>
       </plugin>

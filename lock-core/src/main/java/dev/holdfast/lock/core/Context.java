@@ -8,6 +8,7 @@ import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockException;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.core.spi.Failures;
+import dev.holdfast.lock.core.spi.Pump;
 import dev.holdfast.lock.core.spi.Store;
 import dev.holdfast.lock.spi.Settings;
 import java.security.SecureRandom;
@@ -22,6 +23,7 @@ final class Context {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   final Store store;
+  final Pump pump;
   final Scheduler scheduler;
   final long lease;
   final long timeout;
@@ -36,6 +38,7 @@ final class Context {
 
   Context(Store store, Settings settings, Scheduler scheduler) {
     this.store = store;
+    this.pump = store.pump();
     this.scheduler = scheduler;
     this.lease = settings.lease().toNanos();
     this.timeout = settings.timeout().toNanos();

@@ -100,7 +100,7 @@ final class EngineFactory implements LockFactory {
         .runIfIdle(
             lease -> {
               // Under a lost lock a newer tick may already be running; the unlock reports the loss.
-              boolean ours = Waiting.join(advance(job, tick)) && lease.isValid();
+              boolean ours = Waiting.join(context, () -> advance(job, tick)) && lease.isValid();
               if (ours) {
                 work.run();
               }
@@ -137,21 +137,25 @@ final class EngineFactory implements LockFactory {
       BareSlots.revealAll();
     }
     return Waiting.join(
-        Context.call(context.store::holders)
-            .exceptionally(
-                failure -> {
-                  throw context.explain("list the holders", failure);
-                }));
+        context,
+        () ->
+            Context.call(context.store::holders)
+                .exceptionally(
+                    failure -> {
+                      throw context.explain("list the holders", failure);
+                    }));
   }
 
   @Override
   public boolean forceRelease(Holder holder) {
     String name = Names.check(holder.name());
     return Waiting.join(
-        Query.ask(
-            context,
-            () -> "force the release of lock " + Names.quote(name),
-            () -> context.store.evict(holder)));
+        context,
+        () ->
+            Query.ask(
+                context,
+                () -> "force the release of lock " + Names.quote(name),
+                () -> context.store.evict(holder)));
   }
 
   @Override

@@ -65,7 +65,7 @@ abstract non-sealed class Grip implements Lease, Outcome {
   @Override
   public final void close() {
     requireHandle();
-    Waiting.join(release());
+    Waiting.join(context(), this::release);
   }
 
   @Override

@@ -166,8 +166,7 @@ final class Hold extends Grip {
       throw new UnsupportedOperationException(
           "Only an exclusive hold has a fencing token, and this one is " + mode);
     }
-    CompletableFuture<Long> number = bid.number();
-    Waiting.untilDone(number);
+    CompletableFuture<Long> number = Waiting.await(context(), bid::number, false);
     try {
       return number.join() * Bid.HOLDS_PER_TURN + placeInTurn;
     } catch (CompletionException e) {

@@ -23,6 +23,7 @@ final class Query<T> {
   static <T> CompletableFuture<T> ask(
       Context context, Supplier<String> action, Supplier<CompletableFuture<T>> call) {
     context.gates.requireOpen();
+    Headroom.require();
     Query<T> query = new Query<>(context, call);
     return context
         .callInTime(() -> query.tryOnce(0))

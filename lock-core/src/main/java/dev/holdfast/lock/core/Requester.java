@@ -106,14 +106,13 @@ class Requester implements Semaphore {
       Map<String, Claim> downgrades,
       boolean interruptible) {
 
-    Pending pending = start(wanted, on, wait, owner, downgrades);
-    if (!Waiting.await(pending, interruptible)) {
-      if (pending.withdraw()) {
-        return null;
-      }
-      Thread.currentThread().interrupt();
+    Pending pending =
+        Waiting.await(context, () -> start(wanted, on, wait, owner, downgrades), interruptible);
+    if (!pending.isDone() && pending.withdraw()) {
+      Thread.interrupted();
+      return null;
     }
-    return Waiting.join(pending);
+    return Waiting.resultOf(pending);
   }
 
   final @Nullable Grip tryBare(Terms on, @Nullable Thread owner) {
@@ -136,6 +135,9 @@ class Requester implements Semaphore {
       @Nullable Thread owner,
       Map<String, Claim> downgrades) {
     context.gates.requireOpen();
+    if (!context.inProcess) {
+      Headroom.require();
+    }
     Patience patience = Patience.of(context.scheduler.now(), wait, context.timeout);
     String first = wanted.get(0);
     Pending pending =
@@ -161,22 +163,26 @@ class Requester implements Semaphore {
 
   @Override
   public final List<Holder> holders() {
-    List<CompletableFuture<List<Holder>>> answers = new ArrayList<>();
-    for (String name : names()) {
-      if (context.inProcess) {
-        BareSlots.reveal(BareSlots.slotOf(name));
-      }
-      answers.add(
-          Query.ask(
-              context,
-              () -> "look up lock " + Names.quote(name),
-              () -> context.store.holders(name)));
-    }
     boolean readersOnly = terms.access().mode() == HoldMode.READ;
+    List<CompletableFuture<List<Holder>>> answers = new ArrayList<>();
+    Waiting.join(
+        context,
+        () -> {
+          names().forEach(name -> answers.add(holdersOf(name)));
+          return CompletableFuture.allOf(answers.toArray(CompletableFuture[]::new));
+        });
     return answers.stream()
-        .flatMap(answer -> Waiting.join(answer).stream())
+        .flatMap(answer -> answer.join().stream())
         .filter(holder -> !readersOnly || holder.mode() == HoldMode.READ)
         .toList();
+  }
+
+  private CompletableFuture<List<Holder>> holdersOf(String name) {
+    if (context.inProcess) {
+      BareSlots.reveal(BareSlots.slotOf(name));
+    }
+    return Query.ask(
+        context, () -> "look up lock " + Names.quote(name), () -> context.store.holders(name));
   }
 
   @Override

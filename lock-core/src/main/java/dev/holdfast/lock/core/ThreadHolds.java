@@ -169,13 +169,16 @@ final class ThreadHolds {
   void exit(List<String> names, HoldMode mode) {
     Ownerships owned = in(mode);
     if (names.size() == 1) {
-      Waiting.join(exit(owned, require(owned, names.get(0))));
+      Ownership only = require(owned, names.get(0));
+      Waiting.join(only.grip.context(), () -> exit(owned, only));
       return;
     }
     List<Ownership> all = names.stream().map(name -> require(owned, name)).toList();
     Waiting.join(
-        CompletableFuture.allOf(
-            all.stream().map(each -> exit(owned, each)).toArray(CompletableFuture[]::new)));
+        all.get(0).grip.context(),
+        () ->
+            CompletableFuture.allOf(
+                all.stream().map(each -> exit(owned, each)).toArray(CompletableFuture[]::new)));
   }
 
   private static Ownership require(Ownerships owned, String name) {

@@ -2,12 +2,13 @@ package dev.holdfast.lock.core;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.holdfast.lock.core.spi.Pump;
 import java.util.concurrent.CompletableFuture;
 
 /**
  * Lets a waiter yield for a moment before it parks, since parking and waking a thread costs as much
  * as a round trip to a nearby store. It yields rather than spins because the thread that brings the
- * answer may need this very core.
+ * answer may need this very core. Between yields it works the store's {@link Pump}.
  *
  * <p>A lone waiter goes on for a short time. One in a crowd gets a fixed number of yields: where
  * the cores are busy with other waiters, these span a whole batch, and where they are idle, they
@@ -15,9 +16,9 @@ import java.util.concurrent.CompletableFuture;
  * waiters just park for a while. Updates of the score may race, which only blurs it.
  */
 final class Yielding {
-  private static final long LONGEST_ALONE = 150_000;
+  private static final long LONGEST_ALONE = 300_000;
   private static final int MOST_IN_A_CROWD = 24;
-  private static final long TOO_SLOW = 1_500_000;
+  private static final long TOO_SLOW = 1_200_000;
   private static final long REST = MILLISECONDS.toNanos(50);
 
   /** A low start keeps failed trials cheap, and a high top lets one GC pause go by. */
@@ -30,8 +31,12 @@ final class Yielding {
 
   private Yielding() {}
 
+  static boolean isResting() {
+    return System.nanoTime() - restUntil < 0;
+  }
+
   @SuppressWarnings("ThreadPriorityCheck")
-  static void whileItPays(CompletableFuture<?> future, boolean alone) {
+  static void whileItPays(CompletableFuture<?> future, boolean alone, Pump pump) {
     long start = System.nanoTime();
     if (start - restUntil < 0) {
       return;
@@ -42,17 +47,22 @@ final class Yielding {
             && spent < TOO_SLOW
             && (alone ? spent < LONGEST_ALONE : yields < MOST_IN_A_CROWD);
         yields++) {
-      Thread.yield();
+      pump.stroke();
+      if (!future.isDone()) {
+        Thread.yield();
+      }
       spent = System.nanoTime() - start;
     }
     int next =
         future.isDone() && spent < TOO_SLOW
             ? Math.min(score + 1, FULL_SCORE)
-            : score - (alone ? Math.max(8, score / 4) : 1);
+            : score - (alone ? Math.max(8, score / 4) : 3);
     if (next < 0) {
       restUntil = start + spent + REST;
       next = FIRST_SCORE;
     }
-    score = next;
+    if (next != score) {
+      score = next;
+    }
   }
 }

@@ -6,6 +6,7 @@ import dev.holdfast.lock.Capability;
 import dev.holdfast.lock.Holder;
 import dev.holdfast.lock.core.spi.Claim;
 import dev.holdfast.lock.core.spi.ClaimSpec;
+import dev.holdfast.lock.core.spi.Pump;
 import dev.holdfast.lock.core.spi.Signals;
 import dev.holdfast.lock.core.spi.Store;
 import dev.holdfast.lock.redis.wire.RedisStore;
@@ -34,6 +35,11 @@ final class RedLockStore implements Store {
   @Override
   public Set<Capability> capabilities() {
     return CAPABILITIES;
+  }
+
+  @Override
+  public Pump pump() {
+    return masters.all.get(0).store.pump();
   }
 
   @Override

@@ -22,6 +22,11 @@ public interface Store extends AutoCloseable {
     return false;
   }
 
+  /** Returns the way for waiting threads to do this store's I/O. */
+  default Pump pump() {
+    return Pump.NONE;
+  }
+
   /** Prepares a claim, with no I/O. */
   Claim claim(ClaimSpec spec, Signals signals);
 

@@ -7,6 +7,7 @@ import dev.holdfast.lock.LockException;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.core.spi.Batcher;
 import dev.holdfast.lock.core.spi.Failures;
+import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,6 +31,7 @@ final class Lane {
 
   final Link link;
   final Wakeups wakeups;
+  private final EventLoop loop;
   private final Router router;
 
   private final Tuning tuning;
@@ -43,13 +45,14 @@ final class Lane {
   Lane(RedisClientConfig server, Router router, Topology topology, Keyspace keys, Tuning tuning) {
     this.link = new Link(server, topology, keys, tuning);
     this.wakeups = new Wakeups(server, topology, tuning.settings().timeout());
+    this.loop = topology.loop();
     this.router = router;
 
     this.tuning = tuning;
     this.scriptCall = new ScriptCall(keys, topology, tuning);
     // Each WAIT blocks the connection, so several in a row would outlast the timeout.
     this.pacing = new Pacing(tuning.replicas() == 0);
-    this.batcher = new Batcher<>(LARGEST_BATCH, router.linger, this::send);
+    this.batcher = new Batcher<>(LARGEST_BATCH, loop, this::send);
     this.overloaded = new LockUnavailableException(link.address + " has stopped answering");
   }
 
@@ -70,6 +73,7 @@ final class Lane {
 
   private void send(List<Operation> batch, Runnable sendNext) {
     int size = batch.size();
+    SharedLoop.expect(loop, 1);
     pacing.onDeparture(size, link.isConnected(), sendNext);
     var unused =
         link.connection()
@@ -84,6 +88,7 @@ final class Lane {
                   lastProgress = System.nanoTime();
                   backlog.addAndGet(-batch.size());
                   pacing.onEnd(size);
+                  SharedLoop.expect(loop, -1);
                 });
   }
 
@@ -135,8 +140,15 @@ final class Lane {
             withText ? Connection.EVAL : Connection.EVALSHA, scriptCall.arguments(group, withText))
         .thenAccept(
             replies -> {
-              pacing.onReply(System.nanoTime() - sentAt);
-              deliver(connection, group, (List<?>) replies, promises);
+              // What a closed connection showed says nothing of the next.
+              if (connection.isOpen()) {
+                pacing.onReply(System.nanoTime() - sentAt);
+              }
+              deliver(
+                  connection,
+                  group,
+                  replies instanceof List<?> all ? all : List.of(0L, replies),
+                  promises);
             })
         .exceptionallyCompose(
             wrapped -> {

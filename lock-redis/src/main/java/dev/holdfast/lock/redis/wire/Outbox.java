@@ -3,7 +3,6 @@ package dev.holdfast.lock.redis.wire;
 import io.netty.channel.EventLoop;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Hands replies to their callers, in order, at a pace that keeps the server and the callers both at
@@ -18,12 +17,11 @@ final class Outbox {
   record Reply(Operation operation, Object value) {}
 
   private final EventLoop loop;
-  private final @Nullable Linger linger;
+
   private final Queue<Reply> replies = new ArrayDeque<>();
 
-  Outbox(EventLoop loop, @Nullable Linger linger) {
+  Outbox(EventLoop loop) {
     this.loop = loop;
-    this.linger = linger;
   }
 
   void add(Reply reply) {
@@ -34,14 +32,7 @@ final class Outbox {
   }
 
   private void handOut() {
-    if (replies.size() == 1 && linger != null) {
-      linger.after(this::handOutSlice);
-    } else {
-      handOutSlice();
-    }
-  }
 
-  private void handOutSlice() {
     for (int i = 0; i < SLICE && !replies.isEmpty(); i++) {
       Reply reply = replies.remove();
       reply.operation.complete(reply.value);

@@ -10,6 +10,7 @@ import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.LockException;
 import dev.holdfast.lock.core.spi.Claim;
 import dev.holdfast.lock.core.spi.ClaimSpec;
+import dev.holdfast.lock.core.spi.Pump;
 import dev.holdfast.lock.core.spi.Signals;
 import dev.holdfast.lock.core.spi.Store;
 import java.time.Duration;
@@ -69,6 +70,11 @@ public final class RedisStore implements Store {
   }
 
   @Override
+  public Pump pump() {
+    return topology.pump();
+  }
+
+  @Override
   public Claim claim(ClaimSpec spec, Signals signals) {
     return claim(spec, signals, 0);
   }
@@ -105,7 +111,7 @@ public final class RedisStore implements Store {
   @Override
   public CompletableFuture<List<Holder>> holders(String name) {
     return router
-        .send(operation(Operation.Kind.HOLDERS, name))
+        .send(operation(Operation.Kind.HOLDERS, name, "", ""))
         .thenApply(
             grants ->
                 ((List<?>) grants)

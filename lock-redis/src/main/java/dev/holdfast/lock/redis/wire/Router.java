@@ -26,7 +26,6 @@ final class Router {
   /** Long enough for Redisson's own scan to learn what a redirect told us. */
   private static final long REDIRECT_MEMORY_SECONDS = 5;
 
-  final Linger linger;
   final Outbox outbox;
 
   /** The longest lease that a voter's one master has on record, in ms. Each vote reads it. */
@@ -42,9 +41,7 @@ final class Router {
     this.topology = topology;
     this.keys = keys;
     this.tuning = tuning;
-    this.linger = new Linger(topology.loop());
-    // The other masters of a RedLock share the loop, and their replies would wait.
-    this.outbox = new Outbox(topology.loop(), tuning.isVoter() ? null : linger);
+    this.outbox = new Outbox(topology.loop());
   }
 
   Operation send(Operation operation) {

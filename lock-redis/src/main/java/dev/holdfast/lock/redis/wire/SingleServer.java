@@ -1,5 +1,6 @@
 package dev.holdfast.lock.redis.wire;
 
+import dev.holdfast.lock.core.spi.Pump;
 import io.netty.channel.EventLoop;
 import java.util.List;
 import org.redisson.client.RedisClientConfig;
@@ -11,6 +12,11 @@ import org.redisson.client.RedisClientConfig;
  */
 public record SingleServer(RedisClientConfig server, EventLoop loop, Runnable onClose)
     implements Topology {
+  @Override
+  public Pump pump() {
+    return loop instanceof Pump pump ? pump : Pump.NONE;
+  }
+
   @Override
   public RedisClientConfig masterOf(int slot) {
     return server;

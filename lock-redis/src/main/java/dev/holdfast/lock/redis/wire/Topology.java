@@ -1,5 +1,6 @@
 package dev.holdfast.lock.redis.wire;
 
+import dev.holdfast.lock.core.spi.Pump;
 import io.netty.channel.EventLoop;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -9,8 +10,13 @@ import org.redisson.misc.RedisURI;
 
 /** Where a deployment's masters are now. Only {@link #close} may block. */
 public interface Topology extends AutoCloseable {
-  /** Returns the thread on which all I/O with this deployment runs. */
+  /** Returns the event loop on which all I/O with this deployment runs. */
   EventLoop loop();
+
+  /** Returns the way for callers to run the loop, which they may where nobody else uses it. */
+  default Pump pump() {
+    return Pump.NONE;
+  }
 
   /** Says whether keys are spread over slots. */
   default boolean isCluster() {

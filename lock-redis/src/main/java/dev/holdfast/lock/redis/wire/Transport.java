@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.spi.LockUrl;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioDatagramChannel;
@@ -15,6 +17,7 @@ import io.netty.util.HashedWheelTimer;
 import io.netty.util.Timer;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
+import java.util.concurrent.Executor;
 import org.redisson.client.RedisClientConfig;
 import org.redisson.connection.SequentialDnsAddressResolverFactory;
 
@@ -22,7 +25,13 @@ import org.redisson.connection.SequentialDnsAddressResolverFactory;
 public final class Transport implements AutoCloseable {
   private final EventLoopGroup group =
       new MultiThreadIoEventLoopGroup(
-          1, new DefaultThreadFactory("holdfast-redis", true), NioIoHandler.newFactory());
+          1, new DefaultThreadFactory("holdfast-redis", true), NioIoHandler.newFactory()) {
+        @Override
+        protected IoEventLoop newChild(Executor threads, IoHandlerFactory io, Object... unused) {
+          return new SharedLoop(this, threads, io);
+        }
+      };
+
   private final Timer timer =
       new HashedWheelTimer(new DefaultThreadFactory("holdfast-redis-timer", true));
   private final AddressResolverGroup<InetSocketAddress> resolvers =
@@ -53,6 +62,7 @@ public final class Transport implements AutoCloseable {
             .setGroup(group)
             .setExecutor(group)
             .setTimer(timer)
+            .setNettyHook(new ChannelGuards())
             .setResolverGroup(resolvers);
     return new SingleServer(config, group.next(), onClose);
   }

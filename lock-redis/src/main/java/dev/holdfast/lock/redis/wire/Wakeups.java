@@ -90,6 +90,7 @@ final class Wakeups {
   void listen(Topic topic, String claimId, Signals signals) {
     Subscription subscription = subscriptions.computeIfAbsent(topic, Subscription::new);
     boolean isNew = subscription.claims.put(claimId, signals) == null;
+    SharedLoop.expect(loop, isNew ? 1 : 0);
     if (topic.addressed
         ? subscription.unclaimed.remove(claimId)
         : (isNew && subscription.requested)) {
@@ -110,6 +111,7 @@ final class Wakeups {
     if (subscription == null || subscription.claims.remove(claimId) == null) {
       return;
     }
+    SharedLoop.expect(loop, -1);
     if (!topic.addressed) {
       dropIfIdle(subscription);
     } else if (subscription.claims.isEmpty() && !subscription.lingering) {

@@ -1,16 +1,34 @@
--- The rules for a name that is held or waited for. locks.lua describes the keys.
---
--- Redis builds a script's functions anew for each call, which costs as much as taking a free name.
--- So these are built only when an operation needs one.
---
--- micros, now  the server's time, in microseconds and in ms
--- the rest     functions of locks.lua
-local function newRules(micros, now, whole, onHash, raiseNumber, grant)
-  local call = redis.call
+-- Returns the server's time in ms, and notes it in the batch, in microseconds too.
+local function readClock(batch)
+  local time = redis.call('time')
+  local micros = time[1] * 1000000 + time[2]
+  batch.micros, batch.now = micros, (micros - micros % 1000) / 1000
+  return batch.now
+end
+
+-- The rules for a name that is held or waited for. locks.lua describes the keys and the batch.
+-- Building them costs as much as taking a free name, so it waits until an operation needs one.
+local function rules(batch)
+  if batch.rules then
+    return batch.rules
+  end
+  local call, now = redis.call, batch.now or readClock(batch)
   -- A place for Redisson's waiters, who would never win the race against our next claim.
   local GUEST, GUEST_MS = 'g -', 3
   local PAGE = 32
   local toWake = {}
+
+  local function whole(number)
+    return string.format('%d', number)
+  end
+
+  -- A key of another type holds no claim of ours, which is an answer and not an error.
+  local function fromHash(reply)
+    if type(reply) == 'table' and not string.find(reply.err, 'WRONGTYPE', 1, true) then
+      error(reply)
+    end
+    return type(reply) ~= 'table' and reply
+  end
 
   -- Holders -------------------------------------------------------------------------------------
 
@@ -23,7 +41,7 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
   end
 
   local function grantOf(key, claim)
-    return liveGrant(claim, onHash('hget', key, claim))
+    return liveGrant(claim, fromHash(redis.pcall('hget', key, claim)))
   end
 
   local function extend(key, grant, ttl)
@@ -93,7 +111,7 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
   local function keepPlace(queue, place, lasts, arrival)
     if arrival == '0' then
       local last = call('zrange', queue, '-1', '-1', 'withscores')[2]
-      arrival = whole(math.max(micros, (tonumber(last) or 0) + 1))
+      arrival = whole(math.max(batch.micros, (tonumber(last) or 0) + 1))
     end
     call('zadd', queue, 'nx', arrival, place)
     call('zadd', queue, whole(-(now + lasts)), '~' .. place)
@@ -141,7 +159,7 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
   -- Tells just those at the front who could now get in, each on the channel of its own factory.
   local function wake(key, queue)
     dropExpiredPlaces(queue)
-    local heldAs, front, room = onHash('hget', key, 'mode'), nil, 0
+    local heldAs, front, room = fromHash(redis.pcall('hget', key, 'mode')), nil, 0
     local places = call('zrangebyscore', queue, '2', '+inf', 'limit', '0', '1')
     if places[1] and string.sub(places[1], 1, 1) ~= 'x' then
       places = call('zrangebyscore', queue, '2', '+inf', 'limit', '0', PAGE)
@@ -163,8 +181,9 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
 
   -- terms: '<ms to keep a place, or 0> <arrival, or 0 for now> <privilege>'. The privilege is
   -- empty, '*' to pass the queue, or the exclusive claim from which this reader downgrades.
-  -- Returns the grant's number, or else {ms until that may change} or the grant that is in the way.
-  local function acquire(key, queue, claim, ttl, mode, terms)
+  -- Returns a refusal: {ms until that may change}, or the grant that is in the way. Or else nil,
+  -- whether the key has other holders, and whether this claim has it already.
+  local function admit(key, queue, claim, ttl, mode, terms)
     local patience, arrival, privilege = string.match(terms, '^(%d+) (%d+) (.*)$')
     local place, room = mode .. ' ' .. claim, capacity(mode)
     local heldAs, refusal = inspect(key)
@@ -189,7 +208,7 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
       return refusal or error({err = 'MIGRATING'})
     elseif own then
       extend(key, own, ttl)
-      return raiseNumber(micros, 1)
+      return nil, true, true
     end
     dropExpiredPlaces(queue)
     if not refusal and not downgrades and privilege ~= '*' then
@@ -205,10 +224,19 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
     if leave(queue, place) and mode ~= 'x' and call('zcard', queue) >= 2 * PAGE then
       wakeLater(key, queue)
     end
-    return grant(key, claim, ttl, mode, heldAs)
+    return nil, heldAs
   end
 
-  local function renew(key, _, claim, ttl)
+  -- Ends a claim for which HDEL found no grant.
+  local function withdraw(queue, place, deleted)
+    fromHash(deleted)
+    if queue then
+      leave(queue, place)
+    end
+    return 0
+  end
+
+  local function renew(key, claim, ttl)
     local own = grantOf(key, claim)
     if own then
       extend(key, own, ttl)
@@ -217,8 +245,14 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
   end
 
   -- Makes later numbers exceed this one, provided that the claim still holds the key.
-  local function confirm(key, _, claim, number)
-    return grantOf(key, claim) and raiseNumber(tonumber(number), 0) and 1 or 0
+  local function confirm(key, claim, number)
+    if not grantOf(key, claim) then
+      return 0
+    elseif tonumber(number) > tonumber(call('hget', KEYS[1], 'number') or '0') then
+      call('hset', KEYS[1], 'number', number)
+    end
+    batch.number = batch.number and math.max(batch.number, tonumber(number))
+    return 1
   end
 
   local function holders(key)
@@ -227,7 +261,7 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
   end
 
   -- The key is a job's marker: '<tick> <caller>'. A repeat writes again so that WAIT covers it.
-  local function advance(key, _, tick, caller)
+  local function advance(key, tick, caller)
     local marker, ours = call('get', key), tick .. ' ' .. caller
     if marker and marker ~= ours and string.sub(marker, 1, #tick) >= tick then
       return 0
@@ -241,8 +275,11 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
     return (mode == 'x' or fields <= PAGE) and #survey(key) == 0
   end
 
-  local function letRedissonIn(queue)
-    keepPlace(queue, GUEST, GUEST_MS, '1')
+  -- Takes the replies to the messages for Redisson's waiters: how many heard, or an error.
+  local function letRedissonIn(queue, plain, readWrite)
+    if (tonumber(plain) or 0) + (tonumber(readWrite) or 0) > 0 then
+      keepPlace(queue, GUEST, GUEST_MS, '1')
+    end
   end
 
   local function sendHints()
@@ -252,9 +289,10 @@ local function newRules(micros, now, whole, onHash, raiseNumber, grant)
     end
   end
 
-  return {
-    acquire = acquire, renew = renew, confirm = confirm, holders = holders, advance = advance,
-    isVacated = isVacated, letRedissonIn = letRedissonIn, leave = leave, wakeLater = wakeLater,
-    sendHints = sendHints,
+  batch.rules = {
+    admit = admit, renew = renew, confirm = confirm, holders = holders, advance = advance,
+    isVacated = isVacated, letRedissonIn = letRedissonIn, withdraw = withdraw,
+    wakeLater = wakeLater, sendHints = sendHints,
   }
+  return batch.rules
 end
