@@ -24,6 +24,11 @@ final class Bid implements Signals, Runnable {
 
   private static final long SHORTEST_TURN = MILLISECONDS.toNanos(2);
   private static final long LONGEST_TURN = MILLISECONDS.toNanos(8);
+
+  /** A turn of fewer holds than this gets overtime, or long work would change process too often. */
+  private static final int FEW_HOLDS = 4;
+
+  private static final long OVERTIME = MILLISECONDS.toNanos(2);
   private static final long RECHECK = SECONDS.toNanos(1);
   private static final long SOONEST_RECHECK = MILLISECONDS.toNanos(1);
   private static final long LONGEST_RETRY = MILLISECONDS.toNanos(250);
@@ -165,7 +170,10 @@ final class Bid implements Signals, Runnable {
   }
 
   boolean mayBeHandedOver(long now) {
-    return now < turnEnd && !gone && holds < HOLDS_PER_TURN && hasTimeLeft(now);
+    return now < turnEnd + (holds < FEW_HOLDS ? OVERTIME : 0)
+        && !gone
+        && holds < HOLDS_PER_TURN
+        && hasTimeLeft(now);
   }
 
   void keepFor(Hold next, long leaseStart) {
@@ -293,7 +301,7 @@ final class Bid implements Signals, Runnable {
    * would write beside that reader. Any thread may call this.
    */
   Claim forDowngrade() {
-    turnEnd = 0;
+    turnEnd = Long.MIN_VALUE;
     return claim;
   }
 

@@ -133,6 +133,7 @@ final class EngineFactory implements LockFactory {
   @Override
   public List<Holder> holders() {
     context.gates.requireOpen();
+    Headroom.require();
     if (context.inProcess) {
       BareSlots.revealAll();
     }

@@ -131,19 +131,28 @@ abstract sealed class Gate extends Line permits SoleGate, PermitGate {
       return;
     }
     var unused = dropSurplus();
-    Request first = firstInLine();
     while (seekers.size() < seekersWanted()) {
-      Bid bid = new Bid(this, requireNonNull(first));
-      if (seekers.isEmpty()) {
-        seekers = new ArrayList<>(1);
-      }
-      seekers.add(bid);
-      bid.attempt();
+      seekFor(requireNonNull(firstInLine()));
     }
-    if (first == null && holders().isEmpty()) {
+    if (firstInLine() == null && holders().isEmpty()) {
       retired = true;
       context.gates.retire(this);
     }
+  }
+
+  private void seekFor(Request first) {
+    Bid bid;
+    try {
+      bid = new Bid(this, first);
+    } catch (RuntimeException refusedByStore) {
+      fail(first, refusedByStore);
+      return;
+    }
+    if (seekers.isEmpty()) {
+      seekers = new ArrayList<>(1);
+    }
+    seekers.add(bid);
+    bid.attempt();
   }
 
   private int seekersWanted() {

@@ -17,7 +17,8 @@ final class Names {
 
   static String check(String name) {
     int length = requireNonNull(name, "A lock's name must not be null").length();
-    if (name.isBlank()) {
+    // Most names show by their first character that they are not blank, at a fraction of the cost.
+    if ((length == 0 || name.charAt(0) <= ' ' || name.charAt(0) > '~') && name.isBlank()) {
       throw new IllegalArgumentException("A lock's name must not be blank");
     }
     if (length > LONGEST && name.codePointCount(0, length) > LONGEST) {

@@ -170,7 +170,11 @@ final class ThreadHolds {
     Ownerships owned = in(mode);
     if (names.size() == 1) {
       Ownership only = require(owned, names.get(0));
-      Waiting.join(only.grip.context(), () -> exit(owned, only));
+      if (only.entries > 1) {
+        Waiting.resultOf(exit(owned, only));
+      } else {
+        Waiting.join(only.grip.context(), () -> exit(owned, only));
+      }
       return;
     }
     List<Ownership> all = names.stream().map(name -> require(owned, name)).toList();

@@ -16,7 +16,11 @@ import java.util.concurrent.CompletableFuture;
  * waiters just park for a while. Updates of the score may race, which only blurs it.
  */
 final class Yielding {
-  private static final long LONGEST_ALONE = 300_000;
+  private static final long LONGEST_ALONE = 150_000;
+
+  /** One that pumps takes the place of an I/O thread, so it costs no second core. */
+  private static final long LONGEST_PUMPING = 300_000;
+
   private static final int MOST_IN_A_CROWD = 24;
   private static final long TOO_SLOW = 1_200_000;
   private static final long REST = MILLISECONDS.toNanos(50);
@@ -41,11 +45,12 @@ final class Yielding {
     if (start - restUntil < 0) {
       return;
     }
+    long longest = pump.equals(Pump.NONE) ? LONGEST_ALONE : LONGEST_PUMPING;
     long spent = 0;
     for (int yields = 0;
         !future.isDone()
             && spent < TOO_SLOW
-            && (alone ? spent < LONGEST_ALONE : yields < MOST_IN_A_CROWD);
+            && (alone ? spent < longest : yields < MOST_IN_A_CROWD);
         yields++) {
       pump.stroke();
       if (!future.isDone()) {

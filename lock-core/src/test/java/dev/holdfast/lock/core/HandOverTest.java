@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class HandOverTest extends PuppetTest {
   @Test
@@ -31,6 +33,21 @@ class HandOverTest extends PuppetTest {
     assertThat(store.claims.get(0).releases).hasSize(1);
     claim().grant();
     assertThat(granted(second).fencingToken()).isEqualTo(2_048);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 4", "3, 2", "4, 1"})
+  void aTurnOfFewHoldsGetsOvertime(int workMillis, int holdsInTurn) {
+    Lease lease = hold(locks.get("a"));
+    int holds = 0;
+    for (; store.claims.size() == 1; holds++) {
+      CompletableFuture<Lease> next = ask(LONG);
+      clock.advanceMillis(workMillis);
+      var unused = lease.closeAsync();
+      claim().grant();
+      lease = granted(next);
+    }
+    assertThat(holds).isEqualTo(holdsInTurn);
   }
 
   @Test

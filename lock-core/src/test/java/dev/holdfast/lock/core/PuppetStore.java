@@ -76,6 +76,7 @@ class PuppetStore implements Store {
 
   final List<PuppetClaim> claims = new ArrayList<>();
   Error brokenBy;
+  RuntimeException refusesClaimsWith;
 
   static <T> T last(List<T> list) {
     return list.get(list.size() - 1);
@@ -93,6 +94,9 @@ class PuppetStore implements Store {
 
   @Override
   public Claim claim(ClaimSpec spec, Signals signals) {
+    if (refusesClaimsWith != null) {
+      throw refusesClaimsWith;
+    }
     claims.add(new PuppetClaim(spec, signals, claims.size() + 1));
     last(claims).brokenBy = brokenBy;
     return last(claims);

@@ -27,6 +27,17 @@ class VerdictTest extends PuppetTest {
   }
 
   @Test
+  void aStoreThatCannotPrepareAClaimFailsItsWaiterAndNoLaterOne() {
+    store.refusesClaimsWith = new IllegalStateException("no claim today");
+    assertThat(failureOf(ask(LONG)))
+        .isInstanceOf(LockUnavailableException.class)
+        .hasMessageContaining("no claim today");
+
+    store.refusesClaimsWith = null;
+    assertThat(hold(locks.get("a")).isValid()).isTrue();
+  }
+
+  @Test
   void aShortWaitGivesTheStoreItsTimeout() {
     CompletableFuture<Lease> asked = ask(Duration.ofMillis(10));
     clock.advanceMillis(1_999);

@@ -209,10 +209,12 @@ public final class RedisClaim implements Claim {
       return completedFuture(Release.ABSENT);
     }
     Operation operation = operation(Operation.Kind.RELEASE, spec.id(), Modes.of(spec.access()));
-    return send(operation).thenApply(held -> outcome(held.equals(1L)));
+    CompletableFuture<Release> outcome = operation.thenApply(held -> outcome(held.equals(1L)));
+    var unused = send(operation);
+    return outcome;
   }
 
-  /** An attempt that was just ahead in the same lane has been answered by now. */
+  /** Runs with the reply, so an attempt that is still in doubt may land after the release. */
   private synchronized Release outcome(boolean held) {
     boolean grantWasLost = number != 0 && !held;
     return attemptsInDoubt > 0 && !grantWasLost

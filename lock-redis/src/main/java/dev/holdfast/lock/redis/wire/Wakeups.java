@@ -99,10 +99,9 @@ final class Wakeups {
     if (connection != null) {
       subscribe(connection, subscription);
     } else if (!dialling && !closed) {
+      var dial = Connection.dial(server, loop, timeout, RedisClient::connectPubSubAsync);
       dialling = true;
-      var unused =
-          Connection.dial(server, loop, timeout, RedisClient::connectPubSubAsync)
-              .whenComplete(this::onDialled);
+      var unused = dial.whenComplete(this::onDialled);
     }
   }
 

@@ -58,10 +58,14 @@ end
 -- Returns 1 if the claim held the key, and 0 if it had at most a place.
 local function release(batch, key, queue, isQuiet, claim, mode)
   local held = redis.pcall('hdel', key, claim)
+  local hasWaiters = queue and not isQuiet and call('exists', queue) == 1
   if held == 1 then
     local fields = call('hlen', key)
     if fields == 1 then
       call('del', key)
+    elseif hasWaiters and mode == 'r' then
+      -- This makes room for nobody. If the others have run out, the waiters see that themselves.
+      return held
     end
     if fields == 1 or rules(batch).isVacated(key, mode, fields) then
       local open, close = '{', '}'
@@ -80,7 +84,7 @@ local function release(batch, key, queue, isQuiet, claim, mode)
   else
     held = rules(batch).withdraw(queue, mode .. ' ' .. claim, held)
   end
-  if queue and not isQuiet and call('exists', queue) == 1 then
+  if hasWaiters then
     rules(batch).wakeLater(key, queue)
   end
   return held

@@ -16,7 +16,7 @@ local function rules(batch)
   -- A place for Redisson's waiters, who would never win the race against our next claim.
   local GUEST, GUEST_MS = 'g -', 3
   local PAGE = 32
-  local toWake = {}
+  local toWake, swept = {}, {}
 
   local function whole(number)
     return string.format('%d', number)
@@ -24,17 +24,20 @@ local function rules(batch)
 
   -- A key of another type holds no claim of ours, which is an answer and not an error.
   local function fromHash(reply)
-    if type(reply) == 'table' and not string.find(reply.err, 'WRONGTYPE', 1, true) then
-      error(reply)
+    if type(reply) ~= 'table' then
+      return reply
     end
-    return type(reply) ~= 'table' and reply
+    return not string.find(reply.err, 'WRONGTYPE', 1, true) and error(reply)
   end
 
   -- Holders -------------------------------------------------------------------------------------
 
   -- Returns {ms left, mode, claim, since, pid@host}, or nothing if the grant has run out.
   local function liveGrant(claim, value)
-    local mode, since, lasts, origin = string.match(value or '', '^(%w+) (%d+) (%d+) (.*)$')
+    if not value then
+      return
+    end
+    local mode, since, lasts, origin = string.match(value, '^(%w+) (%d+) (%d+) (.*)$')
     if mode and since + lasts >= now then
       return {since + lasts - now, mode, claim, since, origin}
     end
@@ -54,7 +57,7 @@ local function rules(batch)
   local function survey(key)
     local fields, grants, mode, stored = call('hgetall', key), {}, nil, nil
     for i = 1, #fields, 2 do
-      local grant = liveGrant(fields[i], fields[i + 1])
+      local grant = fields[i] ~= 'mode' and liveGrant(fields[i], fields[i + 1])
       if grant then
         grants[#grants + 1] = grant
         mode = mode == 'x' and mode or grant[2]
@@ -74,13 +77,11 @@ local function rules(batch)
 
   -- Returns our mode for a key of ours, or else a grant that stands for another library's holder.
   local function inspect(key)
-    local kind = call('type', key).ok
-    if kind == 'none' then
-      return
-    end
-    local mode = kind == 'hash' and call('hget', key, 'mode') or ''
-    if string.sub(mode, 1, 9) == 'holdfast:' then
-      return string.sub(mode, 10)
+    local mode = fromHash(redis.pcall('hget', key, 'mode')) or ''
+    local ours = string.match(mode, '^holdfast:(.*)')
+    local kind = ours or call('type', key).ok
+    if ours or kind == 'none' then
+      return ours
     end
     local ttl = call('pttl', key)
     if ttl >= 0 and kind == 'string' then
@@ -103,8 +104,11 @@ local function rules(batch)
   end
 
   local function dropExpiredPlaces(queue)
-    for _, expiry in ipairs(call('zrangebyscore', queue, whole(1 - now), '0')) do
-      leave(queue, string.sub(expiry, 2))
+    if not swept[queue] then
+      for _, expiry in ipairs(call('zrangebyscore', queue, whole(1 - now), '0')) do
+        leave(queue, string.sub(expiry, 2))
+      end
+      swept[queue] = true
     end
   end
 
@@ -113,8 +117,8 @@ local function rules(batch)
       local last = call('zrange', queue, '-1', '-1', 'withscores')[2]
       arrival = whole(math.max(batch.micros, (tonumber(last) or 0) + 1))
     end
-    call('zadd', queue, 'nx', arrival, place)
-    call('zadd', queue, whole(-(now + lasts)), '~' .. place)
+    -- A place that is already there keeps its earlier arrival, and gets the later expiry.
+    call('zadd', queue, 'lt', arrival, place, whole(-(now + lasts)), '~' .. place)
     if call('pttl', queue) < lasts then
       call('pexpire', queue, whole(lasts))
     end
@@ -136,14 +140,15 @@ local function rules(batch)
     local page = math.min(room + 1, PAGE)
     repeat
       local places = call('zrangebyscore', queue, '1', upTo, 'limit', offset, page)
-      for _, other in ipairs(places) do
+      for i = 1, #places do
+        local other = places[i]
         if other == place then
           return
         elseif waits or other ~= GUEST then
           local otherMode = string.match(other, '^%w+')
-          requireSameSize(mode, otherMode)
           room = room - 1
           if otherMode ~= mode or room == 0 then
+            requireSameSize(mode, otherMode)
             return other
           end
         end
@@ -190,16 +195,18 @@ local function rules(batch)
     local own = heldAs and grantOf(key, claim)
     local downgrades = heldAs and #privilege > 1 and grantOf(key, privilege)
     if heldAs and not own and not downgrades then
-      local count, grants = call('hlen', key) - 1, nil
-      if heldAs ~= mode or count >= room then
+      -- Fields are counted first, which is cheap but includes the grants that ran out.
+      local count = heldAs ~= mode and room or mode == 'r' and 0 or call('hlen', key) - 1
+      if count >= room then
+        local grants
         grants, heldAs = survey(key)
         count = #grants
-      end
-      if heldAs and (heldAs ~= mode or count >= room) then
-        requireSameSize(mode, heldAs)
-        refusal = grants[1]
-        for _, other in ipairs(grants) do
-          refusal = other[1] < refusal[1] and other or refusal
+        if heldAs and (heldAs ~= mode or count >= room) then
+          requireSameSize(mode, heldAs)
+          refusal = grants[1]
+          for _, other in ipairs(grants) do
+            refusal = other[1] < refusal[1] and other or refusal
+          end
         end
       end
       room = room - count

@@ -82,7 +82,8 @@ interface NameTests {
 
   @ContractTest
   default void blankOverlongAndMalformedNamesAreRefused(Scenario s, LockFactory locks) {
-    for (String name : List.of("", " \t\n", "x".repeat(1025), "half a pair \ud83d")) {
+    for (String name :
+        List.of("", " \t\n", "\u2003\u3000", "x".repeat(1025), "half a pair \ud83d")) {
       for (LockKind kind : s.kinds()) {
         assertThatIllegalArgumentException().isThrownBy(() -> kind.of(locks, name));
       }
