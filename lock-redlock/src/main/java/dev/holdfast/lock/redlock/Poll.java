@@ -35,6 +35,7 @@ final class Poll<T> {
   private boolean decided;
   private boolean stragglersGivenUp;
   private @Nullable Future<?> stragglerAlarm;
+  private long givesUpAt;
   private Runnable review = () -> {};
 
   Poll(Masters masters, List<CompletableFuture<T>> asked, long sentAt) {
@@ -56,7 +57,10 @@ final class Poll<T> {
           if (outcome == Outcome.CLOSE) {
             return isOverAfter(grace) ? Outcome.SPLIT : null;
           }
-          return outcome == Outcome.OPEN ? null : outcome;
+          if (outcome == Outcome.OPEN) {
+            return stragglersGivenUp ? Outcome.NO_QUORUM : null;
+          }
+          return outcome;
         });
   }
 
@@ -140,8 +144,8 @@ final class Poll<T> {
     decided = true;
     R decision = judge.get();
     decided = decision != null;
-    if (decided && stragglerAlarm != null) {
-      stragglerAlarm.cancel(false);
+    if (decided) {
+      cancelAlarm();
     }
     return decision;
   }
@@ -193,10 +197,29 @@ final class Poll<T> {
   /** As {@link #isOver}, which it will be this long after a majority has answered. */
   synchronized boolean isOverAfter(long grace) {
     boolean over = isOver();
-    if (!over && stragglerAlarm == null && answered >= masters.majority) {
-      stragglerAlarm = masters.schedule(this::giveUpOnStragglers, grace);
+    if (!over && answered >= masters.majority) {
+      giveUpWithin(grace);
     }
     return over;
+  }
+
+  /**
+   * Stops waiting for more answers after this long, unless an earlier call ends the wait sooner.
+   */
+  synchronized void giveUpWithin(long delay) {
+    long time = System.nanoTime() + delay;
+    if (stragglerAlarm != null && time - givesUpAt >= 0) {
+      return;
+    }
+    cancelAlarm();
+    givesUpAt = time;
+    stragglerAlarm = masters.schedule(this::giveUpOnStragglers, delay);
+  }
+
+  private void cancelAlarm() {
+    if (stragglerAlarm != null) {
+      stragglerAlarm.cancel(false);
+    }
   }
 
   private void giveUpOnStragglers() {

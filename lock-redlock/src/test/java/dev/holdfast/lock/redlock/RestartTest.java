@@ -54,6 +54,21 @@ class RestartTest {
   }
 
   @Test
+  void frozenMasterIsNotWaitedForOnceAnotherIsOutOfQuarantine() {
+    fleet.awaitQuarantine(LEASE);
+    fleet.master(1).restartEmpty();
+    try (LockFactory locks = LockFactory.open(fleet.url() + "?lease=3s&timeout=1m")) {
+      fleet.master(0).pause();
+      try {
+        assertThat(locks.get("n").acquireAsync(PATIENCE).thenAccept(Lease::close))
+            .succeedsWithin(PATIENCE);
+      } finally {
+        fleet.master(0).resume();
+      }
+    }
+  }
+
+  @Test
   void quarantineGoesByTheLongestLeaseThatAnyMasterKnowsOf() {
     List<FaultProxy> proxies = fleet.proxies();
     proxies.get(2).refuse();
