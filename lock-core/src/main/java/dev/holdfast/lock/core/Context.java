@@ -59,14 +59,18 @@ final class Context {
   static <T> CompletableFuture<T> call(Supplier<CompletableFuture<T>> call) {
     try {
       return call.get();
-    } catch (RuntimeException e) {
-      return failedFuture(e);
-    } catch (LinkageError e) {
-      return failedFuture(
-          new LockConfigurationException(
-              e + ". Use the version of the store's client library that the backend depends on.",
-              e));
+    } catch (RuntimeException | LinkageError e) {
+      return failedFuture(asFailure(e));
     }
+  }
+
+  /** Returns what a throw from a store means to its callers. */
+  static Throwable asFailure(Throwable thrown) {
+    return thrown instanceof LinkageError
+        ? new LockConfigurationException(
+            thrown + ". Use the version of the store's client library that the backend depends on.",
+            thrown)
+        : thrown;
   }
 
   /** Makes a store call that fails if it has no answer after the timeout. */

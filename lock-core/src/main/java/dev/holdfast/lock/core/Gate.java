@@ -144,8 +144,8 @@ abstract sealed class Gate extends Line permits SoleGate, PermitGate {
     Bid bid;
     try {
       bid = new Bid(this, first);
-    } catch (RuntimeException refusedByStore) {
-      fail(first, refusedByStore);
+    } catch (RuntimeException | LinkageError e) {
+      fail(first, Context.asFailure(e));
       return;
     }
     if (seekers.isEmpty()) {
@@ -218,12 +218,15 @@ abstract sealed class Gate extends Line permits SoleGate, PermitGate {
     if (verdictOwed) {
       verdictOwed = false;
       long now = context.scheduler.now();
+      // Apart from the walk, since one verdict can take others out of the line too.
+      List<Request> due = new ArrayList<>();
       forEachInLine(
           request -> {
             if (now >= request.patience.deadline()) {
-              review(request);
+              due.add(request);
             }
           });
+      due.forEach(this::review);
     }
   }
 

@@ -76,7 +76,7 @@ class PuppetStore implements Store {
 
   final List<PuppetClaim> claims = new ArrayList<>();
   Error brokenBy;
-  RuntimeException refusesClaimsWith;
+  Runnable beforeClaim = () -> {};
 
   static <T> T last(List<T> list) {
     return list.get(list.size() - 1);
@@ -94,9 +94,7 @@ class PuppetStore implements Store {
 
   @Override
   public Claim claim(ClaimSpec spec, Signals signals) {
-    if (refusesClaimsWith != null) {
-      throw refusesClaimsWith;
-    }
+    beforeClaim.run();
     claims.add(new PuppetClaim(spec, signals, claims.size() + 1));
     last(claims).brokenBy = brokenBy;
     return last(claims);

@@ -28,12 +28,21 @@ class VerdictTest extends PuppetTest {
 
   @Test
   void aStoreThatCannotPrepareAClaimFailsItsWaiterAndNoLaterOne() {
-    store.refusesClaimsWith = new IllegalStateException("no claim today");
+    store.beforeClaim =
+        () -> {
+          throw new IllegalStateException("no claim today");
+        };
     assertThat(failureOf(ask(LONG)))
         .isInstanceOf(LockUnavailableException.class)
         .hasMessageContaining("no claim today");
 
-    store.refusesClaimsWith = null;
+    store.beforeClaim =
+        () -> {
+          throw new NoClassDefFoundError("Client");
+        };
+    assertThat(failureOf(ask(LONG))).isInstanceOf(LockConfigurationException.class);
+
+    store.beforeClaim = () -> {};
     assertThat(hold(locks.get("a")).isValid()).isTrue();
   }
 

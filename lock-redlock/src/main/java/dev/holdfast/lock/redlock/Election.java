@@ -51,7 +51,7 @@ final class Election {
     // A waiter asks again, so it does not sit on a minority of keys for a master that may be
     // frozen.
     long grace = willWait ? Math.min(2 * splitDelay(), masters.grace) : masters.grace;
-    return poll.vote((master, answer) -> ballotInOpenRound(master, answer, poll), grace)
+    return poll.vote((master, answer) -> ballotInOpenRound(master, answer, poll, grace), grace)
         .thenCompose(outcome -> confirmIfSlow(outcome, poll))
         .thenApply(outcome -> conclude(outcome, round));
   }
@@ -62,11 +62,11 @@ final class Election {
   }
 
   /** Once a quarantine ends, a new round is a better hope than a master that may be frozen. */
-  private Vote ballotInOpenRound(Master master, Answer answer, Poll<?> round) {
+  private Vote ballotInOpenRound(Master master, Answer answer, Poll<?> round, long grace) {
     Vote vote = ballot(master, answer, round);
     if (vote == Vote.SPOILT) {
       long left = masters.quarantine() - master.uptimeAt(System.nanoTime());
-      round.giveUpWithin(Math.max(left, masters.grace));
+      round.giveUpWithin(Math.max(left, grace));
     }
     return vote;
   }

@@ -15,8 +15,6 @@ import java.util.concurrent.Future;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +44,8 @@ final class Poll<T> {
   }
 
   /**
-   * Completes as soon as the {@link Tally} is final, never with {@code OPEN} or {@code CLOSE}.
+   * Completes as soon as the {@link Tally} is final or the stragglers are given up, never with
+   * {@code OPEN} or {@code CLOSE}.
    *
    * @param grace how long a close vote waits for stragglers before it counts as split
    */
@@ -194,7 +193,7 @@ final class Poll<T> {
     return stragglersGivenUp || pending() == 0;
   }
 
-  /** As {@link #isOver}, which it will be this long after a majority has answered. */
+  /** As {@link #isOver}, which it will be at most this long after a majority has answered. */
   synchronized boolean isOverAfter(long grace) {
     boolean over = isOver();
     if (!over && answered >= masters.majority) {
@@ -236,11 +235,16 @@ final class Poll<T> {
         return wrong;
       }
     }
-    String reasons =
-        Stream.concat(remarks.stream(), failures.stream().map(Throwable::getMessage))
-            .collect(Collectors.joining("; "));
+    List<String> reasons = new ArrayList<>(remarks);
+    failures.forEach(failure -> reasons.add(String.valueOf(failure.getMessage())));
+    for (int i = 0; stragglersGivenUp && i < asked.size(); i++) {
+      if (!asked.get(i).isDone()) {
+        reasons.add(masters.all.get(i).address + " has not answered");
+      }
+    }
+
     return new LockUnavailableException(
         "no majority of %d of the %d masters agreed: %s"
-            .formatted(masters.majority, asked.size(), reasons));
+            .formatted(masters.majority, asked.size(), String.join("; ", reasons)));
   }
 }

@@ -19,7 +19,7 @@ record Tally(int masters, int yes, int no, int spoilt) {
     REFUSED,
     /** A majority voted, and did not agree. */
     SPLIT,
-    /** Too many votes are spoilt for the rest to be a majority. */
+    /** Too many votes are spoilt, or were given up, for the rest to be a majority. */
     NO_QUORUM,
     /** A split so far, which the masters that have not answered could still decide. */
     CLOSE,

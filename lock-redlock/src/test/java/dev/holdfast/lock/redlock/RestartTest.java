@@ -57,7 +57,7 @@ class RestartTest {
   void frozenMasterIsNotWaitedForOnceAnotherIsOutOfQuarantine() {
     fleet.awaitQuarantine(LEASE);
     fleet.master(1).restartEmpty();
-    try (LockFactory locks = LockFactory.open(fleet.url() + "?lease=3s&timeout=1m")) {
+    try (LockFactory locks = LockFactory.open(fleet.url() + "?lease=3s&timeout=10m")) {
       fleet.master(0).pause();
       try {
         assertThat(locks.get("n").acquireAsync(PATIENCE).thenAccept(Lease::close))

@@ -18,86 +18,28 @@
 --          '~<mode> <claim>' scored by minus the time in ms at which that place expires
 -- counter  hash: 'number' = the last number in use; <lease ms> = when that lease's use ends
 --
--- batch    what the operations of one call share: see where it is made
--- isQuiet  the operation is known to have no queue and, if it acquires, no key either
+-- A free name is taken and freed in the loop itself. Redis builds a script's functions anew for each
+-- call, and with those and a pcall round each operation a lone cycle is 4% slower.
 
-local KEYS, ARGV, call = KEYS, ARGV, redis.call
-
-local function acquire(batch, key, queue, isQuiet, claim, ttl, mode, terms)
-  local refusal, isShared, isRepeat
-  if not isQuiet and not (queue and call('exists', key, queue) == 0) then
-    refusal, isShared, isRepeat = rules(batch).admit(key, queue, claim, ttl, mode, terms)
-    if refusal then
-      return refusal
-    end
-  end
-  local now = batch.now or readClock(batch)
-  -- Floored by the clock, so that numbers still rise after the counter was lost.
-  local number = (batch.number or call('hget', KEYS[1], 'number') or 0) + 1
-  if number < batch.micros then
-    number = batch.micros
-  end
-  if not isRepeat then
-    local value = isQuiet and batch.mode == mode and batch.ttl == ttl and batch.value
-        or string.format('%s %d %s %s', mode, now, ttl, ARGV[2])
-    if isShared then
-      call('hset', key, claim, value)
-      call('pexpire', key, ttl, 'gt')
-    else
-      call('hset', key, 'mode', 'holdfast:' .. mode, claim, value)
-      call('pexpire', key, ttl)
-    end
-    if isQuiet then
-      batch.mode, batch.ttl, batch.value = mode, ttl, value
-    end
-  end
-  batch.number = number
-  return number
-end
-
--- Returns 1 if the claim held the key, and 0 if it had at most a place.
-local function release(batch, key, queue, isQuiet, claim, mode)
-  local held = redis.pcall('hdel', key, claim)
-  local hasWaiters = queue and not isQuiet and call('exists', queue) == 1
-  if held == 1 then
-    local fields = call('hlen', key)
-    if fields == 1 then
-      call('del', key)
-    elseif hasWaiters and mode == 'r' then
-      -- This makes room for nobody. If the others have run out, the waiters see that themselves.
-      return held
-    end
-    if fields == 1 or rules(batch).isVacated(key, mode, fields) then
-      local open, close = '{', '}'
-      if string.find(key, '{', 1, true) then
-        open, close = '', ''
-      end
-      -- This fails for a name whose channel is in another slot, which Redisson cannot lock anyway.
-      local plain = redis.pcall(ARGV[1], 'redisson_lock__channel:' .. open .. key .. close, '0')
-      -- Only where the namespace is empty, and so the counter's key starts with the byte 255.
-      local readWrite = (not queue or string.byte(KEYS[1]) == 255)
-          and redis.pcall(ARGV[1], 'redisson_rwlock:' .. open .. key .. close, '1')
-      if queue and (plain ~= 0 or (readWrite and readWrite ~= 0)) then
-        rules(batch).letRedissonIn(queue, plain, readWrite)
-      end
-    end
-  else
-    held = rules(batch).withdraw(queue, mode .. ' ' .. claim, held)
-  end
-  if hasWaiters then
-    rules(batch).wakeLater(key, queue)
-  end
-  return held
-end
-
--- now, micros       the server's time, once it was read
--- number            the latest grant's number
--- mode, ttl, value  the latest quiet grant's text, since those of one batch are mostly alike
--- rules             once they were built
-local batch = {now = false, micros = false, number = false}
+local KEYS, ARGV, call, try = KEYS, ARGV, redis.call, redis.pcall
 local keyCount = #KEYS
+local now, micros, rules
 
--- Most batches meet no contention at all, and one look can say so for all their operations.
+-- Returns the results of a function of rules.lua, or its error as a string.
+local function consult(name, ...)
+  if not now then
+    now, micros = readClock()
+  end
+  rules = rules or newRules(now, micros)
+  local ok, first, second, third = pcall(rules[name], ...)
+  if ok then
+    return first, second, third
+  end
+  return type(first) == 'table' and first.err or tostring(first)
+end
+
+-- An operation is quiet if it is known to have no queue and, if it acquires, no key either. Most
+-- batches meet no contention at all, and one look can say so for all their operations.
 local touched
 if keyCount > 5 then
   local expectedAbsent, count, at = {}, 0, 4
@@ -113,35 +55,110 @@ if keyCount > 5 then
   touched = call('exists', unpack(expectedAbsent)) == 0 and {}
 end
 
-local replies, count, at = {0, 0}, 1, 4
+-- The latest grant. Those of one batch are mostly alike, so their text is built once.
+local number, lastMode, lastTtl, value
+
+local replies, count, at, reply = keyCount > 3 and {0}, 1, 4
 for keyAt = keyCount > 1 and 2 or 1, keyCount, 2 do
-  local name, key, isQuiet, ok, reply = ARGV[at], KEYS[keyAt]
+  local name, claim, key, queue, isQuiet = ARGV[at], ARGV[at + 1], KEYS[keyAt], KEYS[keyAt + 1]
   if touched then
     isQuiet, touched[key] = not touched[key], true
   end
+
   if name == 'acquire' then
-    ok, reply = pcall(acquire, batch, key, KEYS[keyAt + 1], isQuiet,
-        ARGV[at + 1], ARGV[at + 2], ARGV[at + 3], ARGV[at + 4])
+    -- Replies with the grant's number, or a refusal.
+    local ttl, mode, isShared, isRepeat = ARGV[at + 2], ARGV[at + 3]
+    if isQuiet or (queue and call('exists', key, queue) == 0) then
+      reply = nil
+    else
+      reply, isShared, isRepeat = consult('admit', key, queue, claim, ttl, mode, ARGV[at + 4])
+    end
+    if not reply and not isRepeat then
+      if not now then
+        now, micros = readClock()
+      end
+      if mode ~= lastMode or ttl ~= lastTtl then
+        lastMode, lastTtl, value = mode, ttl, string.format('%s %d %s %s', mode, now, ttl, ARGV[2])
+      end
+      -- A full server refuses this write, and must still run the batch's releases.
+      local written = isShared and try('hset', key, claim, value)
+          or try('hset', key, 'mode', 'holdfast:' .. mode, claim, value)
+      if type(written) == 'table' then
+        reply = written.err
+      elseif isShared then
+        call('pexpire', key, ttl, 'gt')
+      else
+        call('pexpire', key, ttl)
+      end
+    end
+    if not reply then
+      -- Floored by the clock, so that numbers still rise after the counter was lost.
+      number = (number or call('hget', KEYS[1], 'number') or 0) + 1
+      number = number > micros and number or micros
+      reply = number
+    end
     at = at + 2
+
   elseif name == 'release' then
-    ok, reply = pcall(release, batch, key, KEYS[keyAt + 1], isQuiet, ARGV[at + 1], ARGV[at + 2])
+    -- Replies 1 if the claim held the key, and 0 if it had at most a place.
+    local mode, hasWaiters = ARGV[at + 2], queue and not isQuiet and call('exists', queue) == 1
+    reply = try('hdel', key, claim)
+    if reply == 1 then
+      -- With no namespace the counter's key starts with the byte 255, and Redisson may wait too.
+      local fields, hasNamespace = call('hlen', key), queue and string.byte(KEYS[1]) ~= 255
+      local isVacated = fields == 1
+      if isVacated then
+        call('del', key)
+      elseif hasWaiters and mode == 'r' and hasNamespace then
+        -- This makes room for nobody. If the others have run out, our waiters see that themselves.
+        hasWaiters = false
+      else
+        isVacated = consult('isVacated', key, mode, fields) == true
+      end
+      if isVacated then
+        local open, close = '{', '}'
+        if string.find(key, '{', 1, true) then
+          open, close = '', ''
+        end
+        -- This fails for a name whose channel is in another slot, which Redisson cannot lock.
+        local plain = try(ARGV[1], 'redisson_lock__channel:' .. open .. key .. close, '0')
+        local readWrite = hasNamespace and 0
+            or try(ARGV[1], 'redisson_rwlock:' .. open .. key .. close, '1')
+        if queue and (plain ~= 0 or readWrite ~= 0) then
+          consult('letRedissonIn', queue, plain, readWrite)
+        end
+      end
+    else
+      reply = consult('withdraw', queue, mode .. ' ' .. claim, reply)
+    end
+    if hasWaiters then
+      consult('wakeLater', key, queue)
+    end
+
   else
-    ok, reply = pcall(rules(batch)[name], key, ARGV[at + 1], ARGV[at + 2])
+    reply = consult(name, key, claim, ARGV[at + 2])
+    if name == 'confirm' and reply == 1 and number then
+      number = math.max(number, tonumber(ARGV[at + 2]))
+    end
   end
+
   count, at = count + 1, at + 3
-  replies[count] = ok and reply or type(reply) == 'table' and reply.err or tostring(reply)
+  if replies then
+    replies[count] = reply
+  end
 end
 
+local longestLease = 0
 if ARGV[3] == '0' then
-  if batch.number then
-    call('hset', KEYS[1], 'number', string.format('%d', batch.number))
+  if number then
+    call('hset', KEYS[1], 'number', string.format('%d', number))
   end
-elseif batch.now then
+elseif now then
   -- A voter stores only confirmed numbers, since no other becomes a token. It puts its lease on
   -- record, and learns the longest that is in use.
-  local now, lease, recordedUntil = batch.now, ARGV[3] + 0, 0
+  local lease, recordedUntil = ARGV[3] + 0, 0
   local counter = call('hgetall', KEYS[1])
-  replies[1] = lease
+  longestLease = lease
   for i = 1, #counter, 2 do
     local field = counter[i]
     if field == ARGV[3] then
@@ -149,7 +166,7 @@ elseif batch.now then
     elseif field ~= 'number' and tonumber(counter[i + 1]) < now then
       call('hdel', KEYS[1], field)
     elseif field ~= 'number' then
-      replies[1] = math.max(replies[1], tonumber(field))
+      longestLease = math.max(longestLease, tonumber(field))
     end
   end
   if recordedUntil < now + lease then
@@ -157,8 +174,12 @@ elseif batch.now then
   end
 end
 
-if batch.rules then
-  batch.rules.sendHints()
+if rules then
+  rules.sendHints()
+end
+if replies then
+  replies[1] = longestLease
+  return replies
 end
 -- Turning a table into a reply costs as much as two commands.
-return count == 2 and replies[1] == 0 and tonumber(replies[2]) or replies
+return longestLease == 0 and type(reply) == 'number' and reply or {longestLease, reply}

@@ -1,18 +1,14 @@
--- Returns the server's time in ms, and notes it in the batch, in microseconds too.
-local function readClock(batch)
+-- Returns the server's time, in ms and in microseconds.
+local function readClock()
   local time = redis.call('time')
   local micros = time[1] * 1000000 + time[2]
-  batch.micros, batch.now = micros, (micros - micros % 1000) / 1000
-  return batch.now
+  return (micros - micros % 1000) / 1000, micros
 end
 
--- The rules for a name that is held or waited for. locks.lua describes the keys and the batch.
+-- The rules for a name that is held or waited for. locks.lua describes the keys.
 -- Building them costs as much as taking a free name, so it waits until an operation needs one.
-local function rules(batch)
-  if batch.rules then
-    return batch.rules
-  end
-  local call, now = redis.call, batch.now or readClock(batch)
+local function newRules(now, micros)
+  local call = redis.call
   -- A place for Redisson's waiters, who would never win the race against our next claim.
   local GUEST, GUEST_MS = 'g -', 3
   local PAGE = 32
@@ -115,7 +111,7 @@ local function rules(batch)
   local function keepPlace(queue, place, lasts, arrival)
     if arrival == '0' then
       local last = call('zrange', queue, '-1', '-1', 'withscores')[2]
-      arrival = whole(math.max(batch.micros, (tonumber(last) or 0) + 1))
+      arrival = whole(math.max(micros, (tonumber(last) or 0) + 1))
     end
     -- A place that is already there keeps its earlier arrival, and gets the later expiry.
     call('zadd', queue, 'lt', arrival, place, whole(-(now + lasts)), '~' .. place)
@@ -258,7 +254,6 @@ local function rules(batch)
     elseif tonumber(number) > tonumber(call('hget', KEYS[1], 'number') or '0') then
       call('hset', KEYS[1], 'number', number)
     end
-    batch.number = batch.number and math.max(batch.number, tonumber(number))
     return 1
   end
 
@@ -296,10 +291,9 @@ local function rules(batch)
     end
   end
 
-  batch.rules = {
+  return {
     admit = admit, renew = renew, confirm = confirm, holders = holders, advance = advance,
     isVacated = isVacated, letRedissonIn = letRedissonIn, withdraw = withdraw,
     wakeLater = wakeLater, sendHints = sendHints,
   }
-  return batch.rules
 end

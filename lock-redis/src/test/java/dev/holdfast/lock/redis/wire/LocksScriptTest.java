@@ -21,6 +21,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,13 +61,8 @@ class LocksScriptTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4})
   void agreesWithTheModel(int seed) throws Exception {
-    LockUrl url = LockUrl.parse(server.url() + "?lease=1h&timeout=30s&namespace=seed" + seed + ":");
-    Transport transport = new Transport();
-    store =
-        new RedisStore(
-            "model",
-            transport.server(url, server.address(), false, transport::close),
-            new Tuning(url.settings(), 0, false, facts -> {}));
+    open("seed" + seed + ":");
+
     random = new Random(seed);
 
     for (int round = 0; round < 400; round++) {
@@ -92,6 +88,36 @@ class LocksScriptTest {
         .endsWith("counter");
   }
 
+  @Test
+  void withNoNamespaceTheLastLiveReaderFreesTheKeyWhoeverIsQueued() throws Exception {
+    open("");
+    Claim live = claim("shared", Access.READ, HOUR);
+    List<Claim> inOrder =
+        List.of(
+            live,
+            claim("shared", Access.READ, Duration.ofSeconds(1)),
+            claim("shared", Access.EXCLUSIVE, HOUR));
+    inOrder.forEach(claim -> claim.attempt(true).join());
+    Thread.sleep(1_100);
+
+    assertThat(live.release().join()).isEqualTo(Release.DONE);
+    assertThat(server.call("EXISTS", "shared")).isEqualTo(0L);
+  }
+
+  private void open(String namespace) {
+    LockUrl url = LockUrl.parse(server.url() + "?lease=1h&timeout=30s&namespace=" + namespace);
+    Transport transport = new Transport();
+    store =
+        new RedisStore(
+            "model",
+            transport.server(url, server.address(), false, transport::close),
+            new Tuning(url.settings(), 0, false, facts -> {}));
+  }
+
+  private Claim claim(String name, Access access, Duration timeToLive) {
+    return store.claim(new ClaimSpec(name, "model.", ++bids, access, true, timeToLive, null), DEAF);
+  }
+
   private static void verify(List<Check> batch, int round) {
     for (Check check : batch) {
       assertThat(check.actual.join())
@@ -103,12 +129,8 @@ class LocksScriptTest {
   private Bid newBid(Duration timeToLive) {
     String name = NAMES.get(random.nextInt(NAMES.size()));
     Access access = MODES.get(random.nextInt(MODES.size()));
-    String id = "model." + ++bids;
-    return new Bid(
-        name,
-        id,
-        access,
-        store.claim(new ClaimSpec(name, "model.", bids, access, true, timeToLive, null), DEAF));
+    Claim claim = claim(name, access, timeToLive);
+    return new Bid(name, "model." + bids, access, claim);
   }
 
   private Check step(Bid bid) {

@@ -31,6 +31,10 @@ class SharedLoopTest {
 
   @AutoClose private final Transport transport = new Transport();
   private final SharedLoop loop = (SharedLoop) transport.group().next();
+
+  @AutoClose("shutdownNow")
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+
   private int unguardedCount;
 
   @Test
@@ -48,11 +52,11 @@ class SharedLoopTest {
           }
           return "done";
         };
-    ExecutorService threads = Executors.newCachedThreadPool();
+
     for (Future<Object> each : threads.invokeAll(List.of(caller, caller, caller, caller))) {
       each.get();
     }
-    threads.shutdown();
+
     assertThat(loop.submit(() -> unguardedCount).get()).isEqualTo(8_000);
   }
 
@@ -148,11 +152,16 @@ class SharedLoopTest {
     return result.getNow(null);
   }
 
+  @SuppressWarnings("ThreadPriorityCheck")
   private void pumpUntilDone(Supplier<Future<?>> call) {
     loop.join();
     Future<?> future = call.get();
+    // A timeout's interrupt would not end this loop, which must leave interrupts alone.
+    long deadline = System.nanoTime() + SECONDS.toNanos(50);
     while (!future.isDone()) {
+      assertThat(deadline - System.nanoTime()).isPositive();
       loop.stroke();
+      Thread.yield();
     }
     loop.leave();
   }
