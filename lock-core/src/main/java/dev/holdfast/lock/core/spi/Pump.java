@@ -2,7 +2,7 @@ package dev.holdfast.lock.core.spi;
 
 /**
  * Lets a thread that waits for the store do the store's I/O meanwhile. With a nearby server,
- * passing a call to an I/O thread and the reply back costs a third of the whole. Thread-safe.
+ * passing a call to an I/O thread and the reply back takes time and a second core. Thread-safe.
  */
 public interface Pump {
   /** Leaves all I/O to the store's own threads. */
