@@ -42,13 +42,15 @@ final class DirectCalls {
   private record Call(Data key, ClientMessage request, CompletableFuture<ClientMessage> reply) {}
 
   private final HazelcastClientInstanceImpl client;
+  private final Watchdog watchdog;
   private final AtomicInteger underWay = new AtomicInteger();
 
   /** Requests that leave together share system calls and wake-ups, here and on the member. */
   private final Batcher<Call> waves = new Batcher<>(LARGEST_WAVE, Runnable::run, this::sendWave);
 
-  private DirectCalls(HazelcastClientInstanceImpl client) {
+  private DirectCalls(HazelcastClientInstanceImpl client, Watchdog watchdog) {
     this.client = client;
+    this.watchdog = watchdog;
   }
 
   /**
@@ -56,12 +58,12 @@ final class DirectCalls {
    * them on, for a client that limits its calls, where sending may block, and for a version of
    * Hazelcast in which these classes differ.
    */
-  static @Nullable DirectCalls of(IMap<Object, Object> map) {
+  static @Nullable DirectCalls of(IMap<Object, Object> map, Watchdog watchdog) {
     try {
       if (map instanceof ClientProxy proxy
           && proxy.getContext().getHazelcastInstance() instanceof HazelcastClientInstanceImpl client
           && client.getProperties().getInteger(MAX_CONCURRENT_INVOCATIONS) == Integer.MAX_VALUE) {
-        DirectCalls direct = new DirectCalls(client);
+        DirectCalls direct = new DirectCalls(client, watchdog);
         // Built and never sent, to find out now whether they link.
         var unusedPut = direct.invocation(direct.putting(LockMap.NAME, Roster.EMPTY));
         var unusedRemove = direct.invocation(direct.removing(LockMap.NAME, Roster.EMPTY));
@@ -157,11 +159,17 @@ final class DirectCalls {
 
   private void invoke(Call call) {
     try {
+      CompletableFuture<ClientMessage> sent = invocation(call).invoke();
+      watchdog.watch(sent);
       // Stages that follow Hazelcast's own future would each go through an executor.
       var unused =
-          invocation(call)
-              .invoke()
-              .whenCompleteAsync((reply, failure) -> end(call, reply, failure), Runnable::run);
+          sent.whenCompleteAsync(
+              (reply, failure) -> {
+                watchdog.forget(sent);
+                end(call, reply, sent.isCancelled() ? watchdog.silence() : failure);
+              },
+              Runnable::run);
+
     } catch (RuntimeException e) {
       end(call, null, e);
     }

@@ -51,6 +51,7 @@ final class HazelcastStore implements Store {
   private final Settings settings;
   private final InstantSource clock;
   private final Lanes lanes;
+  private final Watchdog watchdog;
   private final IMap<Object, Object> map;
   private final LockMap lockMap;
   private final @Nullable DirectCalls direct;
@@ -63,12 +64,13 @@ final class HazelcastStore implements Store {
     this.settings = settings;
     this.clock = clock;
     this.lanes = new Lanes(settings.timeout());
+    this.watchdog = new Watchdog(settings.timeout());
     try {
       HazelcastInstance instance = connection.instance();
       this.map = await(() -> instance.getMap(LockMap.NAME));
-      this.lockMap = new LockMap(map, instance.getPartitionService());
+      this.lockMap = new LockMap(map, instance.getPartitionService(), watchdog);
       await(() -> MapCheck.requireFitForLocks(instance, map));
-      this.direct = await(() -> Optional.ofNullable(DirectCalls.of(map))).orElse(null);
+      this.direct = await(() -> Optional.ofNullable(DirectCalls.of(map, watchdog))).orElse(null);
       await(this::subscribe);
     } catch (RuntimeException e) {
       close();
@@ -79,7 +81,8 @@ final class HazelcastStore implements Store {
         lanes.call(
             LOCKS,
             () -> {
-              map.keySet(startsWith(Roster.ANCHORED_START))
+              watchdog
+                  .call(() -> map.keySet(startsWith(Roster.ANCHORED_START)))
                   .forEach(key -> removeDead((String) key));
               return true;
             }));
@@ -224,7 +227,7 @@ final class HazelcastStore implements Store {
 
   @Override
   public CompletableFuture<List<Holder>> holders() {
-    return withinTimeout(LOCKS, () -> map.entrySet(startsWith(Roster.START)))
+    return withinTimeout(LOCKS, () -> watchdog.call(() -> map.entrySet(startsWith(Roster.START))))
         .thenCompose(this::holdersIn);
   }
 
@@ -267,6 +270,7 @@ final class HazelcastStore implements Store {
       LOG.debug("Left listeners on {}", description(), e);
     } finally {
       lanes.close();
+      watchdog.close();
     }
   }
 }

@@ -34,14 +34,20 @@ final class LockMap {
 
   private final IMap<Object, Object> map;
   private final PartitionService partitions;
+  private final Watchdog watchdog;
 
-  LockMap(IMap<Object, Object> map, PartitionService partitions) {
+  LockMap(IMap<Object, Object> map, PartitionService partitions, Watchdog watchdog) {
     this.map = map;
     this.partitions = partitions;
+    this.watchdog = watchdog;
+  }
+
+  private @Nullable EntryView<Object, Object> view(String key) {
+    return watchdog.<@Nullable EntryView<Object, Object>>call(() -> map.getEntryView(key));
   }
 
   Roster read(String key) {
-    EntryView<Object, Object> entry = map.getEntryView(key);
+    EntryView<Object, Object> entry = view(key);
     return Roster.parse(entry == null ? null : entry.getValue());
   }
 
@@ -66,7 +72,7 @@ final class LockMap {
   }
 
   boolean remove(String key, Roster expected) {
-    return map.remove(key, expected.text());
+    return watchdog.call(() -> map.remove(key, expected.text()));
   }
 
   void startBeat(String key, Ticket ticket, long timeToLive) {
@@ -80,7 +86,7 @@ final class LockMap {
 
   /** As {@link #lendBeat}, to last as long as the lone roster, and not at all if that has gone. */
   boolean lendBeatUntilExpiry(String key, Ticket ticket) {
-    EntryView<Object, Object> entry = map.getEntryView(key);
+    EntryView<Object, Object> entry = view(key);
     if (entry == null || !Roster.lone(ticket).text().equals(entry.getValue())) {
       return false;
     }
@@ -111,8 +117,8 @@ final class LockMap {
             .filter(candidate -> partitions.getPartition(candidate).getPartitionId() == partition)
             .findFirst()
             .orElseThrow();
-    map.set(probe, "", 1, MINUTES);
-    EntryView<Object, Object> entry = map.getEntryView(probe);
+    watchdog.<@Nullable Object>call(() -> map.put(probe, "", 1, MINUTES));
+    EntryView<Object, Object> entry = view(probe);
     map.deleteAsync(probe);
     if (entry == null) {
       throw new IndeterminateOperationStateException(
@@ -128,7 +134,7 @@ final class LockMap {
 
   /** Returns when a beat ends, by its member's clock, or empty if it has ended. */
   OptionalLong beatEnd(String key, Ticket ticket) {
-    EntryView<Object, Object> beat = map.getEntryView(beatKey(key, ticket));
+    EntryView<Object, Object> beat = view(beatKey(key, ticket));
     return beat == null ? OptionalLong.empty() : OptionalLong.of(beat.getExpirationTime());
   }
 
@@ -168,9 +174,9 @@ final class LockMap {
     }
   }
 
-  private static <T extends @Nullable Object> T backedUp(Supplier<T> write) {
+  private <T extends @Nullable Object> T backedUp(Supplier<T> write) {
     long start = System.nanoTime();
-    T result = write.get();
+    T result = watchdog.call(write);
     requireBackedUp(start);
     return result;
   }

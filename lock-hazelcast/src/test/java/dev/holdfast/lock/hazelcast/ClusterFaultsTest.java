@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import com.hazelcast.client.config.RoutingMode;
 import com.hazelcast.cluster.Member;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.MapConfig;
@@ -16,6 +17,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import com.hazelcast.partition.PartitionService;
 import dev.holdfast.lock.Lease;
+import dev.holdfast.lock.Lock;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.LockUnavailableException;
 import dev.holdfast.lock.core.spi.Access;
@@ -38,6 +40,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ClusterFaultsTest {
   private static final Duration PATIENCE = ofSeconds(40);
@@ -176,13 +180,52 @@ class ClusterFaultsTest {
     }
   }
 
+  /** The client's own connection lives on, so nothing tells it that its call is lost. */
+  @ParameterizedTest
+  @Execution(CONCURRENT)
+  @ValueSource(booleans = {false, true})
+  void aCallThatIsLostBetweenMembersDoesNotHoldUpItsName(boolean afterRenewal) throws Exception {
+    List<FaultProxy> links = new ArrayList<>();
+    try (HazelcastCluster cluster =
+            HazelcastCluster.start(2, config -> behindProxy(config, links));
+        Network network = Network.of(links);
+        LockFactory locks =
+            HazelcastLocks.over(clientOfFirstMemberAlone(cluster), "lease=3s&timeout=1s")) {
+      Lock lock = locks.get(nameOwnedBy(cluster.member(1)));
+      await().atMost(PATIENCE).until(cluster.member(0).getPartitionService()::isClusterSafe);
+      Lease lease = lock.acquire(PATIENCE);
+      if (afterRenewal) {
+        await().until(() -> cluster.member(0).getMap(LockMap.NAME).size() > 1);
+      }
+
+      network.drop(Direction.BOTH);
+      lease.close();
+      network.heal();
+
+      try (Lease next = lock.acquire(ofSeconds(20))) {
+        assertThat(next.isValid()).isTrue();
+      }
+    }
+  }
+
+  private static HazelcastInstance clientOfFirstMemberAlone(HazelcastCluster cluster) {
+    return cluster.newClient(
+        config ->
+            config
+                .getNetworkConfig()
+                .setAddresses(cluster.addresses().subList(0, 1))
+                .getClusterRoutingConfig()
+                .setRoutingMode(RoutingMode.SINGLE_MEMBER));
+  }
+
   @Test
   @Execution(CONCURRENT)
   void aBeatLentOnAnotherMemberAllowsForThatMembersRounding() {
-    try (HazelcastCluster cluster = HazelcastCluster.start(2, ClusterFaultsTest::small)) {
+    try (HazelcastCluster cluster = HazelcastCluster.start(2, ClusterFaultsTest::small);
+        Watchdog watchdog = new Watchdog(PATIENCE)) {
       PartitionService partitions = cluster.member(0).getPartitionService();
       IMap<Object, Object> entries = cluster.member(0).getMap(LockMap.NAME);
-      LockMap map = new LockMap(entries, partitions);
+      LockMap map = new LockMap(entries, partitions, watchdog);
       String key = "lock/lock:" + nameOwnedBy(cluster.member(0));
       await().atMost(PATIENCE).until(partitions::isClusterSafe);
       Member owner = partitions.getPartition(key).getOwner();
