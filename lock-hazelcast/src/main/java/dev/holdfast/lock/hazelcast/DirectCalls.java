@@ -7,10 +7,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.hazelcast.client.impl.clientside.HazelcastClientInstanceImpl;
 import com.hazelcast.client.impl.protocol.ClientMessage;
+import com.hazelcast.client.impl.protocol.codec.MapDeleteCodec;
 import com.hazelcast.client.impl.protocol.codec.MapPutIfAbsentCodec;
 import com.hazelcast.client.impl.protocol.codec.MapRemoveIfSameCodec;
 import com.hazelcast.client.impl.spi.ClientProxy;
 import com.hazelcast.client.impl.spi.impl.ClientInvocation;
+import com.hazelcast.internal.networking.nio.NioThread;
 import com.hazelcast.internal.serialization.Data;
 import com.hazelcast.internal.util.ThreadUtil;
 import com.hazelcast.map.IMap;
@@ -24,9 +26,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The two steps of a free name, sent without blocking. A client's {@code IMap} has them only as
- * blocking calls, and passing each to a worker thread and back costs more than the call. These are
- * the same requests that it sends, through classes that Hazelcast does not count as public API.
+ * The two steps of a free name, and the end of a beat, sent without blocking. A client's {@code
+ * IMap} has the first two only as blocking calls, and passing each to a worker thread and back
+ * costs more than the call. These are the same requests that it sends, through classes that
+ * Hazelcast does not count as public API.
  */
 final class DirectCalls {
   private static final Logger LOG = LoggerFactory.getLogger(DirectCalls.class);
@@ -39,7 +42,11 @@ final class DirectCalls {
   /** The next wave leaves after this long at the latest, in case a member is far away or silent. */
   private static final long LONGEST_WAVE = MICROSECONDS.toNanos(500);
 
-  private record Call(Data key, ClientMessage request, CompletableFuture<ClientMessage> reply) {}
+  private record Call(Data key, ClientMessage request, CompletableFuture<ClientMessage> reply) {
+    Call(Data key, ClientMessage request) {
+      this(key, request, new CompletableFuture<>());
+    }
+  }
 
   private final HazelcastClientInstanceImpl client;
   private final Watchdog watchdog;
@@ -67,6 +74,9 @@ final class DirectCalls {
         // Built and never sent, to find out now whether they link.
         var unusedPut = direct.invocation(direct.putting(LockMap.NAME, Roster.EMPTY));
         var unusedRemove = direct.invocation(direct.removing(LockMap.NAME, Roster.EMPTY));
+        var unusedDelete = direct.invocation(direct.deleting(LockMap.NAME));
+        boolean unusedBusy = client.getConcurrencyDetection().isDetected();
+        direct.leaveWritingToOutputThread();
         return direct;
       }
     } catch (LinkageError e) {
@@ -94,6 +104,17 @@ final class DirectCalls {
     return send(() -> removing(key, lone)).thenApply(MapRemoveIfSameCodec::decodeResponse);
   }
 
+  /** As {@code deleteAsync}, which starts a thread for each call on a host with up to two cores. */
+  void delete(String key) {
+    var unused = send(() -> deleting(key));
+  }
+
+  private Call deleting(String key) {
+    Data keyData = toData(key);
+    return new Call(
+        keyData, MapDeleteCodec.encodeRequest(LockMap.NAME, keyData, ThreadUtil.getThreadId()));
+  }
+
   private Call putting(String key, Roster lone) {
     Data keyData = toData(key);
     return new Call(
@@ -103,8 +124,7 @@ final class DirectCalls {
             keyData,
             toData(lone.text()),
             ThreadUtil.getThreadId(),
-            LockMap.lifeOf(lone)),
-        new CompletableFuture<>());
+            LockMap.lifeOf(lone)));
   }
 
   private Call removing(String key, Roster lone) {
@@ -112,8 +132,7 @@ final class DirectCalls {
     return new Call(
         keyData,
         MapRemoveIfSameCodec.encodeRequest(
-            LockMap.NAME, keyData, toData(lone.text()), ThreadUtil.getThreadId()),
-        new CompletableFuture<>());
+            LockMap.NAME, keyData, toData(lone.text()), ThreadUtil.getThreadId()));
   }
 
   private ClientInvocation invocation(Call call) {
@@ -159,6 +178,7 @@ final class DirectCalls {
 
   private void invoke(Call call) {
     try {
+      leaveWritingToOutputThread();
       CompletableFuture<ClientMessage> sent = invocation(call).invoke();
       watchdog.watch(sent);
       // Stages that follow Hazelcast's own future would each go through an executor.
@@ -172,6 +192,17 @@ final class DirectCalls {
 
     } catch (RuntimeException e) {
       end(call, null, e);
+    }
+  }
+
+  /**
+   * A reply can lead to the next call on Hazelcast's input thread. A quiet client would let that
+   * thread write to the socket, and then take it for the output thread and not wake the real one:
+   * whatever was queued meanwhile, and every call behind it, would wait for seconds.
+   */
+  private void leaveWritingToOutputThread() {
+    if (Thread.currentThread() instanceof NioThread) {
+      client.getConcurrencyDetection().onDetected();
     }
   }
 

@@ -68,9 +68,15 @@ final class HazelcastStore implements Store {
     try {
       HazelcastInstance instance = connection.instance();
       this.map = await(() -> instance.getMap(LockMap.NAME));
-      this.lockMap = new LockMap(map, instance.getPartitionService(), watchdog);
+
       await(() -> MapCheck.requireFitForLocks(instance, map));
       this.direct = await(() -> Optional.ofNullable(DirectCalls.of(map, watchdog))).orElse(null);
+      this.lockMap =
+          new LockMap(
+              map,
+              instance.getPartitionService(),
+              watchdog,
+              direct == null ? map::deleteAsync : direct::delete);
       await(this::subscribe);
     } catch (RuntimeException e) {
       close();

@@ -11,6 +11,7 @@ import com.hazelcast.map.IMap;
 import com.hazelcast.partition.PartitionService;
 import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -35,11 +36,17 @@ final class LockMap {
   private final IMap<Object, Object> map;
   private final PartitionService partitions;
   private final Watchdog watchdog;
+  private final Consumer<String> deleteLater;
 
-  LockMap(IMap<Object, Object> map, PartitionService partitions, Watchdog watchdog) {
+  LockMap(
+      IMap<Object, Object> map,
+      PartitionService partitions,
+      Watchdog watchdog,
+      Consumer<String> deleteLater) {
     this.map = map;
     this.partitions = partitions;
     this.watchdog = watchdog;
+    this.deleteLater = deleteLater;
   }
 
   private @Nullable EntryView<Object, Object> view(String key) {
@@ -119,7 +126,7 @@ final class LockMap {
             .orElseThrow();
     watchdog.<@Nullable Object>call(() -> map.put(probe, "", 1, MINUTES));
     EntryView<Object, Object> entry = view(probe);
-    map.deleteAsync(probe);
+    deleteLater.accept(probe);
     if (entry == null) {
       throw new IndeterminateOperationStateException(
           "Hazelcast lost an entry that it had just stored");
@@ -140,7 +147,7 @@ final class LockMap {
 
   /** Does not wait, since the beat of a ticket that has left stands in nobody's way. */
   void endBeat(String key, Ticket ticket) {
-    map.deleteAsync(beatKey(key, ticket));
+    deleteLater.accept(beatKey(key, ticket));
   }
 
   /** Returns the key of the roster that a beat belongs to, or null for any other entry. */

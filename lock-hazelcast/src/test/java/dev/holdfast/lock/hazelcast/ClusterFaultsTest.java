@@ -190,19 +190,19 @@ class ClusterFaultsTest {
             HazelcastCluster.start(2, config -> behindProxy(config, links));
         Network network = Network.of(links);
         LockFactory locks =
-            HazelcastLocks.over(clientOfFirstMemberAlone(cluster), "lease=3s&timeout=1s")) {
+            HazelcastLocks.over(clientOfFirstMemberAlone(cluster), "lease=9s&timeout=4s")) {
       Lock lock = locks.get(nameOwnedBy(cluster.member(1)));
       await().atMost(PATIENCE).until(cluster.member(0).getPartitionService()::isClusterSafe);
       Lease lease = lock.acquire(PATIENCE);
       if (afterRenewal) {
-        await().until(() -> cluster.member(0).getMap(LockMap.NAME).size() > 1);
+        await().atMost(PATIENCE).until(() -> cluster.member(0).getMap(LockMap.NAME).size() > 1);
       }
 
       network.drop(Direction.BOTH);
       lease.close();
       network.heal();
 
-      try (Lease next = lock.acquire(ofSeconds(20))) {
+      try (Lease next = lock.acquire(PATIENCE)) {
         assertThat(next.isValid()).isTrue();
       }
     }
@@ -225,7 +225,7 @@ class ClusterFaultsTest {
         Watchdog watchdog = new Watchdog(PATIENCE)) {
       PartitionService partitions = cluster.member(0).getPartitionService();
       IMap<Object, Object> entries = cluster.member(0).getMap(LockMap.NAME);
-      LockMap map = new LockMap(entries, partitions, watchdog);
+      LockMap map = new LockMap(entries, partitions, watchdog, entries::delete);
       String key = "lock/lock:" + nameOwnedBy(cluster.member(0));
       await().atMost(PATIENCE).until(partitions::isClusterSafe);
       Member owner = partitions.getPartition(key).getOwner();

@@ -11,6 +11,8 @@ import dev.holdfast.lock.Acquirable;
 import dev.holdfast.lock.Lease;
 import dev.holdfast.lock.LockFactory;
 import dev.holdfast.lock.testkit.hazelcast.HazelcastCluster;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,6 +87,20 @@ class CrowdTest {
       Thread.sleep(random.nextInt(4));
     }
     return turns;
+  }
+
+  @Test
+  void contentionStartsNoThreadPerHold() throws InterruptedException {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    long before = threads.getTotalStartedThreadCount();
+
+    for (int round = 0; round < 500; round++) {
+      Lease first = factories.get(0).readWrite("page").readLock().acquire(PATIENCE);
+      factories.get(1).readWrite("page").readLock().acquire(PATIENCE).close();
+      first.close();
+    }
+
+    assertThat(threads.getTotalStartedThreadCount() - before).isLessThan(250);
   }
 
   @Test

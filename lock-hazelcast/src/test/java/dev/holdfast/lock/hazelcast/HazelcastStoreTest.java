@@ -15,7 +15,10 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.HazelcastClientNotActiveException;
 import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.internal.networking.nio.NioThread;
+import com.hazelcast.internal.util.ConcurrencyDetection;
 import com.hazelcast.map.IMap;
 import dev.holdfast.lock.Holder;
 import dev.holdfast.lock.LockConfigurationException;
@@ -292,6 +295,37 @@ class HazelcastStoreTest {
     } finally {
       limited.shutdown();
     }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void aCallThatFollowsAReplyIsNotWrittenByTheInputThread() {
+    HazelcastInstance quiet =
+        cluster.newClient(
+            config ->
+                config
+                    .setProperty("hazelcast.client.response.thread.count", "0")
+                    .setProperty("hazelcast.client.concurrent.window.ms", "1000"));
+    ConcurrencyDetection crowding = ((HazelcastClientProxy) quiet).client.getConcurrencyDetection();
+    DirectCalls direct = open(quiet, Duration.ZERO).direct();
+    Roster absent = Roster.lone(new Ticket("a.1/0", EXCLUSIVE, 1_000, 0, "1@elsewhere"));
+    List<Boolean> wasLeftToOutputThread = new ArrayList<>();
+
+    while (wasLeftToOutputThread.isEmpty()) {
+      await().until(() -> !crowding.isDetected());
+      direct
+          .remove(key(), absent)
+          .thenRun(
+              () -> {
+                if (Thread.currentThread() instanceof NioThread) {
+                  direct.delete(key());
+                  wasLeftToOutputThread.add(crowding.isDetected());
+                }
+              })
+          .join();
+    }
+
+    assertThat(wasLeftToOutputThread).containsExactly(true);
   }
 
   private HazelcastStore open(HazelcastInstance instance, Duration skew) {
