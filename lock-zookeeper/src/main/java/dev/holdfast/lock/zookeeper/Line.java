@@ -33,6 +33,7 @@ final class Line {
 
   private volatile Listing listing = Listing.EMPTY;
   private final Set<Ticket> own = new HashSet<>(2);
+  private final List<Ticket> passedOver = new ArrayList<>(0);
   private @Nullable Waiters waiters;
 
   private static final class Waiters {
@@ -54,7 +55,11 @@ final class Line {
   }
 
   synchronized void listed(Listing latest) {
-    listing = latest;
+    Listing standing = latest;
+    for (Ticket ticket : passedOver) {
+      standing = standing.without(ticket);
+    }
+    listing = standing;
   }
 
   synchronized void add(Ticket ticket) {
@@ -79,6 +84,21 @@ final class Line {
   }
 
   /**
+   * Lets this session's waiters in without waiting for an own ticket's deletion to reach the disk.
+   * Its claim has ended, and its node only keeps others out.
+   */
+  void passOver(Ticket ticket) {
+    synchronized (this) {
+      if (!own.contains(ticket) || passedOver.contains(ticket)) {
+        return;
+      }
+      passedOver.add(ticket);
+      listing = listing.without(ticket);
+    }
+    review();
+  }
+
+  /**
    * Forgets an own ticket.
    *
    * @param nothingElseChanged false where the listing may lack something that matters now
@@ -86,6 +106,7 @@ final class Line {
   void remove(Ticket ticket, boolean nothingElseChanged) {
     synchronized (this) {
       own.remove(ticket);
+      passedOver.remove(ticket);
       stopWaiting(ticket);
       listing = nothingElseChanged ? listing.without(ticket) : Listing.EMPTY;
     }

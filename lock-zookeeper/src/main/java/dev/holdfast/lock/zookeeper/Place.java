@@ -35,6 +35,9 @@ final class Place {
   /** Whether the node was created beside a writer of the same factory, which admits it. */
   private volatile boolean isDowngrade;
 
+  // A downgrade and a deletion each set one of these and then read the other, so one sees the
+  // other.
+
   private volatile boolean hasDowngrade;
   private volatile boolean isLeaving;
   private boolean isInDoubt;
@@ -116,6 +119,9 @@ final class Place {
   /** Takes a granted writer's sequence number, which is ahead of all waiters, while it has it. */
   CompletableFuture<Listing> createBeside(Place writer) {
     writer.hasDowngrade = true;
+    if (!writer.isStanding()) {
+      return create();
+    }
     byte[] note = note();
     String path = line.path + "/" + prefix() + writer.ticket().digits();
     Op check = Op.check(line.pathOf(writer.ticket()), -1);
@@ -213,23 +219,25 @@ final class Place {
             ? Request.andIfPossible(delete, Op.delete(line.path, -1))
             : Request.atomic(0, delete);
     Session session = connection.session();
-    return session
-        .submit(request)
-        .thenApply(
-            reply -> {
-              if (!withParent || reply.fellBack || reply.isInDoubt) {
-                line.isShared = true;
-              }
-              if (reply.code != Code.NONODE) {
-                reply.check(line.path);
-              }
-              ticket = null;
-              line.remove(known, reply.code == Code.OK && !hasDowngrade);
-              if (!line.session.isAlive()) {
-                session.changed(line.pathOf(known));
-              }
-              return leave(reply.code == Code.OK ? Release.DONE : Release.ABSENT);
-            });
+    CompletableFuture<Request> deletion = session.submit(request);
+    if (!withParent && !hasDowngrade) {
+      line.passOver(known);
+    }
+    return deletion.thenApply(
+        reply -> {
+          if (!withParent || reply.fellBack || reply.isInDoubt) {
+            line.isShared = true;
+          }
+          if (reply.code != Code.NONODE) {
+            reply.check(line.path);
+          }
+          ticket = null;
+          line.remove(known, reply.code == Code.OK && !hasDowngrade);
+          if (!line.session.isAlive()) {
+            session.changed(line.pathOf(known));
+          }
+          return leave(reply.code == Code.OK ? Release.DONE : Release.ABSENT);
+        });
   }
 
   /**

@@ -127,7 +127,7 @@ final class ZooKeeperClaim implements Claim {
     connection.claims.add(this);
     Place writer =
         spec.downgradeOf() instanceof ZooKeeperClaim other && other.granted ? other.place : null;
-    return (writer != null && writer.isStanding() ? next.createBeside(writer) : next.create())
+    return (writer != null ? next.createBeside(writer) : next.create())
         .thenCompose(listing -> judge(next, listing, willWait));
   }
 
@@ -230,6 +230,9 @@ final class ZooKeeperClaim implements Claim {
             listing -> {
               if (!listing.has(ticket)) {
                 throw new LockUnavailableException("the grant is gone");
+              }
+              if (!listing.admits(ticket)) {
+                throw new LockUnavailableException("the last holder's node is not deleted yet");
               }
               return checked(settleNumber(listing.zxid()));
             });
