@@ -55,6 +55,16 @@ final class Context {
     return ids.incrementAndGet();
   }
 
+  /** Throws unless this thread may start a request. */
+  void requireReady() {
+    if (gates.isClosing()) {
+      throw new IllegalStateException("The lock factory is closed");
+    }
+    if (!inProcess) {
+      Headroom.require();
+    }
+  }
+
   /** Makes a store call whose every failure, a throw too, arrives in the future. */
   static <T> CompletableFuture<T> call(Supplier<CompletableFuture<T>> call) {
     try {

@@ -132,8 +132,7 @@ final class EngineFactory implements LockFactory {
 
   @Override
   public List<Holder> holders() {
-    context.gates.requireOpen();
-    Headroom.require();
+    context.requireReady();
     if (context.inProcess) {
       BareSlots.revealAll();
     }

@@ -129,12 +129,6 @@ final class Gates {
     return closed;
   }
 
-  void requireOpen() {
-    if (isClosing()) {
-      throw new IllegalStateException("The lock factory is closed");
-    }
-  }
-
   /** Fails the waiters, gives holders the timeout, and abandons the rest. False if repeated. */
   boolean close() {
     if (!closing.compareAndSet(false, true)) {

@@ -22,8 +22,7 @@ final class Query<T> {
   /** The future fails with a {@link LockException} that names the action. */
   static <T> CompletableFuture<T> ask(
       Context context, Supplier<String> action, Supplier<CompletableFuture<T>> call) {
-    context.gates.requireOpen();
-    Headroom.require();
+    context.requireReady();
     Query<T> query = new Query<>(context, call);
     return context
         .callInTime(() -> query.tryOnce(0))

@@ -134,10 +134,7 @@ class Requester implements Semaphore {
       long wait,
       @Nullable Thread owner,
       Map<String, Claim> downgrades) {
-    context.gates.requireOpen();
-    if (!context.inProcess) {
-      Headroom.require();
-    }
+    context.requireReady();
     Patience patience = Patience.of(context.scheduler.now(), wait, context.timeout);
     String first = wanted.get(0);
     Pending pending =

@@ -39,7 +39,6 @@ final class Waiting {
   /** A virtual thread can be kept off its carrier for any time, and the I/O would stand still. */
   private static boolean mayPump(Context context) {
     return !context.pump.equals(Pump.NONE)
-        && !Yielding.isResting()
         && !Thread.currentThread().getThreadGroup().getName().equals("VirtualThreads");
   }
 

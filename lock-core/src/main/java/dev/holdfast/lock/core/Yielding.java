@@ -23,21 +23,24 @@ final class Yielding {
 
   private static final int MOST_IN_A_CROWD = 24;
   private static final long TOO_SLOW = 1_200_000;
-  private static final long REST = MILLISECONDS.toNanos(50);
+  private static final long SHORTEST_REST = MILLISECONDS.toNanos(50);
+  private static final long LONGEST_REST = MILLISECONDS.toNanos(800);
 
   /** A low start keeps failed trials cheap, and a high top lets one GC pause go by. */
   private static final int FIRST_SCORE = 128;
 
   private static final int FULL_SCORE = 4_096;
 
+  /** A success earns one point, so a crowd goes on while three waits in four end in time. */
+  private static final int PENALTY_IN_A_CROWD = 3;
+
+  private static final int LEAST_PENALTY_ALONE = 8;
+
   private static int score = FIRST_SCORE;
+  private static long nextRest = SHORTEST_REST;
   private static volatile long restUntil = System.nanoTime();
 
   private Yielding() {}
-
-  static boolean isResting() {
-    return System.nanoTime() - restUntil < 0;
-  }
 
   @SuppressWarnings("ThreadPriorityCheck")
   static void whileItPays(CompletableFuture<?> future, boolean alone, Pump pump) {
@@ -58,16 +61,27 @@ final class Yielding {
       }
       spent = System.nanoTime() - start;
     }
-    int next =
-        future.isDone() && spent < TOO_SLOW
-            ? Math.min(score + 1, FULL_SCORE)
-            : score - (alone ? Math.max(8, score / 4) : 3);
-    if (next < 0) {
-      restUntil = start + spent + REST;
-      next = FIRST_SCORE;
+    if (future.isDone() && spent < TOO_SLOW) {
+      onSuccess();
+    } else {
+      onFailure(alone ? Math.max(LEAST_PENALTY_ALONE, score / 4) : PENALTY_IN_A_CROWD);
     }
-    if (next != score) {
-      score = next;
+  }
+
+  private static void onSuccess() {
+    if (score < FULL_SCORE) {
+      score++;
+      nextRest = SHORTEST_REST;
+    }
+  }
+
+  /** Where the store is always too far away, the trials become rare. */
+  private static void onFailure(int penalty) {
+    score -= penalty;
+    if (score < 0) {
+      score = FIRST_SCORE;
+      restUntil = System.nanoTime() + nextRest;
+      nextRest = Math.min(2 * nextRest, LONGEST_REST);
     }
   }
 }
