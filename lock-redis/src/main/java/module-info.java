@@ -5,6 +5,7 @@ module dev.holdfast.lock.redis {
   requires transitive redisson;
   requires dev.holdfast.lock.core;
   requires io.netty.buffer;
+  requires io.netty.codec;
   requires io.netty.common;
   requires io.netty.handler;
   requires io.netty.resolver;

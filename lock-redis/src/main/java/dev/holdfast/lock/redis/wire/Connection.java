@@ -20,9 +20,11 @@ import org.redisson.client.RedisClient;
 import org.redisson.client.RedisClientConfig;
 import org.redisson.client.RedisConnection;
 import org.redisson.client.codec.StringCodec;
+import org.redisson.client.handler.CommandEncoder;
 import org.redisson.client.protocol.CommandData;
 import org.redisson.client.protocol.RedisCommand;
 import org.redisson.client.protocol.decoder.MultiDecoder;
+import org.redisson.config.CommandMapper;
 
 /**
  * One socket to one server. It is never reconnected and never resends, so its replies come in order
@@ -51,6 +53,8 @@ final class Connection {
     this.redisson = redisson;
     this.channel = redisson.getChannel();
     this.timeout = timeout.toNanos();
+    CommandMapper names = redisson.getRedisClient().getConfig().getCommandMapper();
+    channel.pipeline().replace(CommandEncoder.class, null, new CallEncoder(names));
     channel
         .closeFuture()
         .addListener(closed -> close(new IOException("the connection was closed")));
@@ -120,6 +124,7 @@ final class Connection {
     Call call = new Call();
     forgetAnswered();
     calls.add(call);
+    SharedLoop.onSend(channel);
     var unused =
         channel.writeAndFlush(new CommandData<>(call, StringCodec.INSTANCE, command, arguments));
     if (!watched) {

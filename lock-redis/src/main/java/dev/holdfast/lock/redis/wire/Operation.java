@@ -1,5 +1,6 @@
 package dev.holdfast.lock.redis.wire;
 
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -17,6 +18,8 @@ final class Operation extends CompletableFuture<Object> {
 
     /** Whether a success is a promise, which a failover must not take back. */
     final boolean promises;
+
+    final String scriptName = name().toLowerCase(Locale.ROOT);
 
     Kind(boolean promises) {
       this.promises = promises;

@@ -3,11 +3,13 @@ package dev.holdfast.lock.redis.wire;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.holdfast.lock.core.spi.Pump;
+import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.channel.IoEventLoopGroup;
 import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.SingleThreadIoEventLoop;
+import io.netty.channel.nio.AbstractNioChannel;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -24,8 +26,13 @@ import org.jspecify.annotations.Nullable;
  * the turn still free.
  */
 final class SharedLoop extends SingleThreadIoEventLoop implements Pump {
-  private static final long NAP = MILLISECONDS.toNanos(1);
+  /** Waking each millisecond would take 2% of a lone cycle. */
+  private static final long NAP = MILLISECONDS.toNanos(4);
+
   private static final long LONGEST_STROKE = MILLISECONDS.toNanos(1);
+
+  /** After this many reads of one socket, the selector gets to look at all. */
+  private static final int MOST_DIRECT_READS = 31;
 
   /** A wait of no time. Refusing to block would leave the selector's wake-up set for good. */
   private static final IoHandlerContext AT_ONCE =
@@ -53,6 +60,10 @@ final class SharedLoop extends SingleThreadIoEventLoop implements Pump {
   private volatile boolean lent;
   private volatile boolean pumped;
 
+  // Confined to the loop.
+  private @Nullable Channel awaited;
+  private int directReads;
+
   SharedLoop(IoEventLoopGroup parent, Executor threads, IoHandlerFactory io) {
     super(parent, threads, io);
   }
@@ -61,6 +72,14 @@ final class SharedLoop extends SingleThreadIoEventLoop implements Pump {
   static void expect(EventLoop loop, int change) {
     if (loop instanceof SharedLoop shared) {
       shared.expected.addAndGet(change);
+      shared.awaited = null;
+    }
+  }
+
+  /** Notes the channel of the call that has just been counted. */
+  static void onSend(Channel channel) {
+    if (channel.eventLoop() instanceof SharedLoop shared) {
+      shared.awaited = channel;
     }
   }
 
@@ -132,12 +151,23 @@ final class SharedLoop extends SingleThreadIoEventLoop implements Pump {
     if (lent && !turn.isLocked() && turn.tryLock()) {
       try {
         if (!hasTasks()) {
-          ioHandler().run(AT_ONCE);
+          poll();
         }
         runAllTasks(LONGEST_STROKE);
       } finally {
         turn.unlock();
       }
+    }
+  }
+
+  /** Where one caller waits for one reply, asking the selector first would only delay the read. */
+  private void poll() {
+    Channel only = callers.get() == 1 && expected.get() == 1 ? awaited : null;
+    if (only != null && only.isActive() && directReads++ < MOST_DIRECT_READS) {
+      ((AbstractNioChannel.NioUnsafe) only.unsafe()).read();
+    } else {
+      directReads = 0;
+      ioHandler().run(AT_ONCE);
     }
   }
 
