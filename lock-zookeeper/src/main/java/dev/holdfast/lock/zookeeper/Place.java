@@ -35,9 +35,7 @@ final class Place {
   /** Whether the node was created beside a writer of the same factory, which admits it. */
   private volatile boolean isDowngrade;
 
-  // A downgrade and a deletion each set one of these and then read the other, so one sees the
-  // other.
-
+  // A downgrade and a deletion each set their own flag and then read the other, so one sees both.
   private volatile boolean hasDowngrade;
   private volatile boolean isLeaving;
   private boolean isInDoubt;
@@ -214,12 +212,11 @@ final class Place {
     line.stopWaiting(known);
     Op delete = Op.delete(line.pathOf(known), -1);
     boolean withParent = !line.isShared && !line.isKept;
-    Request request =
-        withParent
-            ? Request.andIfPossible(delete, Op.delete(line.path, -1))
-            : Request.atomic(0, delete);
     Session session = connection.session();
-    CompletableFuture<Request> deletion = session.submit(request);
+    CompletableFuture<Request> deletion =
+        withParent
+            ? session.submit(Request.andIfPossible(delete, Op.delete(line.path, -1)))
+            : insistOn(session, delete);
     if (!withParent && !hasDowngrade) {
       line.passOver(known);
     }
@@ -241,6 +238,20 @@ final class Place {
   }
 
   /**
+   * Sends a deletion again as soon as the connection loses it, which keeps it ahead of the requests
+   * of a successor who is already in.
+   */
+  private static CompletableFuture<Request> insistOn(Session session, Op delete) {
+    return session
+        .submit(Request.atomic(0, delete))
+        .thenCompose(
+            reply ->
+                reply.code == Code.CONNECTIONLOSS
+                    ? insistOn(session, delete).thenApply(Request::allowingNoNode)
+                    : completedFuture(reply));
+  }
+
+  /**
    * A write goes before the listing, so that the listing is not older than the lost creation. Once
    * a session has reconnected, the leader refuses what its old connection still carries. It cannot
    * tell that for a session that only the client has given up.
@@ -252,10 +263,7 @@ final class Place {
         .submit(Request.atomic(0, Op.check(line.path, -1)).thenList(current))
         .thenCompose(
             reply -> {
-              if (reply.code == Code.NONODE) {
-                reply.code = Code.OK;
-              }
-              reply.check(line.path);
+              reply.allowingNoNode().check(line.path);
               // A creation from an earlier session may have landed late, beside this one.
               CompletableFuture<?>[] deletions =
                   reply.listing.tickets().stream()
@@ -278,12 +286,7 @@ final class Place {
   private CompletableFuture<Void> deleteFound(Session session, Ticket found) {
     return session
         .submit(Request.atomic(0, Op.delete(line.pathOf(found), -1)))
-        .thenAccept(
-            reply -> {
-              if (reply.code != Code.NONODE) {
-                reply.check(line.path);
-              }
-            });
+        .thenAccept(reply -> reply.allowingNoNode().check(line.path));
   }
 
   private Release leave(Release outcome) {

@@ -95,6 +95,14 @@ final class Request {
     return results.get(results.size() - 1);
   }
 
+  /** Takes a missing node for success. */
+  Request allowingNoNode() {
+    if (code == Code.NONODE) {
+      code = Code.OK;
+    }
+    return this;
+  }
+
   /** Throws unless the write, if any, and the listing, if any, both worked. */
   void check(String path) {
     if (code != Code.OK || listingCode != Code.OK) {

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.holdfast.lock.LockUnavailableException;
+import dev.holdfast.lock.LockConfigurationException;
 import dev.holdfast.lock.core.spi.Access;
 import dev.holdfast.lock.core.spi.Answer;
 import dev.holdfast.lock.core.spi.Claim;
@@ -16,8 +16,12 @@ import dev.holdfast.lock.core.spi.Store;
 import dev.holdfast.lock.spi.Settings;
 import dev.holdfast.lock.testkit.Direction;
 import dev.holdfast.lock.testkit.FaultProxy;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.zookeeper.ZooDefs.Ids;
+import org.apache.zookeeper.ZooDefs.Perms;
+import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.Test;
 
 /** A grant that follows a release in the same session, and so needs no listing. */
@@ -87,24 +91,38 @@ class SuccessionTest extends ZooKeeperTestBase {
   }
 
   @Test
-  void thereIsNoNumberWhileTheLastHoldersNodeStands() throws Exception {
+  void aDeletionThatIsLostStillComesBeforeTheSuccessorsNumberAndRelease() throws Exception {
     Claim first = queued(1);
     Claim second = queued(2);
     long earlier = first.number().get(30, SECONDS);
 
     proxy.hold(Direction.REQUESTS);
-    CompletableFuture<Release> lost = first.release();
+    CompletableFuture<Release> released = first.release();
+    await().until(() -> proxy.pendingBytes(Direction.REQUESTS) > 0);
     proxy.cut();
     proxy.heal();
-    assertThatThrownBy(() -> lost.get(30, SECONDS))
-        .hasCauseInstanceOf(LockUnavailableException.class);
     await().ignoreExceptions().until(() -> second.attempt(true).get() instanceof Answer.Granted);
 
-    await()
-        .untilAsserted(
-            () -> assertThatThrownBy(second.number()::get).hasMessageContaining("not deleted yet"));
+    assertThat(await().ignoreExceptions().until(() -> second.number().get(), number -> true))
+        .isGreaterThan(earlier);
+    second.release().get(30, SECONDS);
+    assertThat(released).isCompletedWithValue(Release.DONE);
+    assertThat(tickets("n")).isEmpty();
+  }
+
+  @Test
+  void thereIsNoNumberWhileTheLastHoldersNodeStands() throws Exception {
+    Claim first = queued(1);
+    Claim second = queued(2);
+    ACL noDeletion = new ACL(Perms.ALL & ~Perms.DELETE, Ids.ANYONE_ID_UNSAFE);
+    Servers.INSPECTOR.setACL().withACL(Arrays.asList(noDeletion)).forPath(root + "/n");
+
+    assertThatThrownBy(first.release()::join).hasCauseInstanceOf(LockConfigurationException.class);
+    assertThat(second.attempt(true).get(30, SECONDS)).isInstanceOf(Answer.Granted.class);
+
+    assertThatThrownBy(second.number()::join).hasMessageContaining("not deleted yet");
+    Servers.INSPECTOR.setACL().withACL(Ids.OPEN_ACL_UNSAFE).forPath(root + "/n");
     first.release().get(30, SECONDS);
-    assertThat(second.number().get(30, SECONDS)).isGreaterThan(earlier);
     second.release().get(30, SECONDS);
   }
 
