@@ -23,7 +23,9 @@ final class Releasing {
   private final long start;
   private final CompletableFuture<Release> result = new CompletableFuture<>();
   private int tries;
-  private boolean confirmed;
+
+  /** How long the store took to answer at all. A late attempt may have been held up as long. */
+  private long confirmedAfter = -1;
 
   private Releasing(Context context, String name, Claim claim) {
     this.context = context;
@@ -55,7 +57,7 @@ final class Releasing {
       confirm();
       // A repeat finds nothing where an earlier try worked and only its answer was lost.
       result.complete(isFirst ? answer : Release.DONE);
-      if (answer == Release.UNSETTLED && elapsed() < context.lease) {
+      if (answer == Release.UNSETTLED && elapsed() - confirmedAfter < context.lease) {
         context.scheduler.after(Backoff.delay(tries, PROMPT_RETRY * 2), this::tryOnce);
       }
       return;
@@ -69,8 +71,8 @@ final class Releasing {
   }
 
   private void confirm() {
-    if (!confirmed) {
-      confirmed = true;
+    if (confirmedAfter < 0) {
+      confirmedAfter = elapsed();
       context.gates.releasesUnderWay.decrementAndGet();
     }
   }

@@ -51,4 +51,20 @@ class ReleasingTest extends PuppetTest {
     assertThat(claim().releases).hasSizeBetween(15, 45);
     assertThat(clock.alarmsSet()).isZero();
   }
+
+  @Test
+  void theChaseCountsFromTheEndOfAnOutage() {
+    ask(LONG).cancel(false);
+    for (int millis = 0; millis < 20_000; millis += 10) {
+      clock.advanceMillis(10);
+    }
+    int unanswered = claim().releases.size();
+
+    for (int millis = 0; millis < 20_000; millis += 10) {
+      last(claim().releases).complete(Release.UNSETTLED);
+      clock.advanceMillis(10);
+    }
+
+    assertThat(claim().releases.size() - unanswered).isBetween(15, 45);
+  }
 }

@@ -75,7 +75,7 @@ final class DirectCalls {
         var unusedPut = direct.invocation(direct.putting(LockMap.NAME, Roster.EMPTY));
         var unusedRemove = direct.invocation(direct.removing(LockMap.NAME, Roster.EMPTY));
         var unusedDelete = direct.invocation(direct.deleting(LockMap.NAME));
-        boolean unusedBusy = client.getConcurrencyDetection().isDetected();
+        client.getConcurrencyDetection().onDetected();
         direct.leaveWritingToOutputThread();
         return direct;
       }
@@ -189,7 +189,6 @@ final class DirectCalls {
                 end(call, reply, sent.isCancelled() ? watchdog.silence() : failure);
               },
               Runnable::run);
-
     } catch (RuntimeException e) {
       end(call, null, e);
     }

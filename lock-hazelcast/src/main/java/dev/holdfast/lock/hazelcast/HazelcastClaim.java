@@ -176,7 +176,7 @@ final class HazelcastClaim implements Claim {
     }
   }
 
-  /** Enters the roster, unless that would mean waiting. Returns null if the ticket died at once. */
+  /** Enters the roster, unless that would mean waiting. Returns null if it must start over. */
   private @Nullable Answer join(boolean willWait) {
     Roster first = Roster.lone(ticket.grantedAt(entry.now()));
     Roster roster = entry.swap(Roster.EMPTY, first);
@@ -186,6 +186,10 @@ final class HazelcastClaim implements Claim {
     long beat = 0;
     while (!roster.has(ticket.id())) {
       requireWanted();
+      if (roster.isEmpty()) {
+        // Only a lone roster expires by itself, should its put land after the release.
+        return null;
+      }
       if (roster.tickets().stream().anyMatch(this::isOurs)) {
         roster = entry.prune(roster, this::isOurs);
         continue;

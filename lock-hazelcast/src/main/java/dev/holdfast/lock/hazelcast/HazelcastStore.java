@@ -64,11 +64,11 @@ final class HazelcastStore implements Store {
     this.settings = settings;
     this.clock = clock;
     this.lanes = new Lanes(settings.timeout());
-    this.watchdog = new Watchdog(settings.timeout());
+    // Twice the timeout, since a renewal that is answered late still counts.
+    this.watchdog = new Watchdog(settings.timeout().multipliedBy(2));
     try {
       HazelcastInstance instance = connection.instance();
       this.map = await(() -> instance.getMap(LockMap.NAME));
-
       await(() -> MapCheck.requireFitForLocks(instance, map));
       this.direct = await(() -> Optional.ofNullable(DirectCalls.of(map, watchdog))).orElse(null);
       this.lockMap =
@@ -85,10 +85,9 @@ final class HazelcastStore implements Store {
     // No expiry event tells of those who died while nobody was connected.
     inBackground(
         lanes.call(
-            LOCKS,
+            UUID.randomUUID().toString(),
             () -> {
-              watchdog
-                  .call(() -> map.keySet(startsWith(Roster.ANCHORED_START)))
+              map.keySet(startsWith(Roster.ANCHORED_START))
                   .forEach(key -> removeDead((String) key));
               return true;
             }));

@@ -18,9 +18,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives up on calls that get no answer within the timeout. A client waits for as long as its
- * connection lives, and a member that has lost a call on its way to another takes two minutes to
- * say so. The call would keep its lane all that time. Thread-safe.
+ * Gives up on calls that get no answer in time. A client waits for as long as its connection lives,
+ * and a member that has lost a call on its way to another takes two minutes to say so. The call
+ * would keep its lane all that time. Thread-safe.
  */
 final class Watchdog implements AutoCloseable {
   /** Rounds are counted, not time, so that a pause of this process fails no call. */

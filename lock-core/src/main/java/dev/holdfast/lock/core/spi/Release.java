@@ -8,7 +8,7 @@ public enum Release {
   ABSENT,
   /**
    * As {@link #DONE}, but an attempt that got no answer may still land. The engine releases again,
-   * for up to one lease.
+   * for up to one lease from the first answer.
    */
   UNSETTLED
 }
