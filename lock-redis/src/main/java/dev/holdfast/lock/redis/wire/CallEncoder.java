@@ -26,7 +26,7 @@ final class CallEncoder extends CommandEncoder {
     this.names = names;
   }
 
-  /** An argument is an array of bytes, or else is sent as its text. */
+  /** A command is one word. An argument is an array of bytes, or else is sent as its text. */
   @Override
   protected void encode(ChannelHandlerContext context, CommandData<?, ?> call, ByteBuf out) {
     Object[] arguments = call.getParams();

@@ -1,7 +1,5 @@
 package dev.holdfast.lock.redis.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.holdfast.lock.core.spi.Origin;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,21 +7,17 @@ import java.util.List;
 
 /** Lays out a group of operations as {@code locks.lua} reads them. */
 final class ScriptCall {
-  private static final byte[] ORIGIN = bytesOf(Origin.HERE);
+  private static final String ORIGIN = Origin.HERE.toString();
 
-  private final byte[] publishCommand;
-  private final byte[] leaseToRecord;
+  private final String publishCommand;
+  private final String leaseToRecord;
 
   private final Keyspace keys;
 
   ScriptCall(Keyspace keys, Topology topology, Tuning tuning) {
     this.keys = keys;
-    this.publishCommand = bytesOf(topology.isSharded() ? "spublish" : "publish");
-    this.leaseToRecord = bytesOf(tuning.isVoter() ? tuning.settings().lease().toMillis() : 0);
-  }
-
-  private static byte[] bytesOf(Object value) {
-    return value.toString().getBytes(UTF_8);
+    this.publishCommand = topology.isSharded() ? "spublish" : "publish";
+    this.leaseToRecord = Long.toString(tuning.isVoter() ? tuning.settings().lease().toMillis() : 0);
   }
 
   /** Returns the arguments of {@code EVALSHA}, or with the script's text, of {@code EVAL}. */

@@ -1,5 +1,6 @@
 package dev.holdfast.lock.redis.wire;
 
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.holdfast.lock.core.spi.Pump;
@@ -34,6 +35,9 @@ final class SharedLoop extends SingleThreadIoEventLoop implements Pump {
   /** After this many reads of one socket, the selector gets to look at all. */
   private static final int MOST_DIRECT_READS = 31;
 
+  private static final long BRIEF_WAIT = MICROSECONDS.toNanos(100);
+  private static final int BRIEF_WAITS_IN_A_ROW = 8;
+
   /** A wait of no time. Refusing to block would leave the selector's wake-up set for good. */
   private static final IoHandlerContext AT_ONCE =
       new IoHandlerContext() {
@@ -58,11 +62,13 @@ final class SharedLoop extends SingleThreadIoEventLoop implements Pump {
   private final AtomicInteger expected = new AtomicInteger();
   private volatile @Nullable Thread own;
   private volatile boolean lent;
+  private volatile boolean isPolling;
   private volatile boolean pumped;
 
   // Confined to the loop.
   private @Nullable Channel awaited;
   private int directReads;
+  private long briefWaits;
 
   SharedLoop(IoEventLoopGroup parent, Executor threads, IoHandlerFactory io) {
     super(parent, threads, io);
@@ -72,6 +78,7 @@ final class SharedLoop extends SingleThreadIoEventLoop implements Pump {
   static void expect(EventLoop loop, int change) {
     if (loop instanceof SharedLoop shared) {
       shared.expected.addAndGet(change);
+      // Until the next call is sent, it is not known where the rest will arrive.
       shared.awaited = null;
     }
   }
@@ -93,10 +100,12 @@ final class SharedLoop extends SingleThreadIoEventLoop implements Pump {
   @Override
   public void execute(Runnable task) {
     lazyExecute(task);
-    if (!lent) {
+    if (lent) {
+      if (callers.get() == 0) {
+        recall();
+      }
+    } else if (!isPolling) {
       wakeup(inEventLoop());
-    } else if (callers.get() == 0) {
-      recall();
     }
   }
 
@@ -112,10 +121,27 @@ final class SharedLoop extends SingleThreadIoEventLoop implements Pump {
   @Override
   protected int runIo() {
     if (!pumped || callers.get() == 0) {
-      return super.runIo();
+      return awaitWork();
     }
     lend();
     return ioHandler().run(AT_ONCE);
+  }
+
+  /**
+   * Waking this thread takes as long as a nearby server does, so it polls while work keeps coming
+   * that soon. It does not yield, since on a busy host that would hold up every caller.
+   */
+  private int awaitWork() {
+    long start = System.nanoTime();
+    int events = 0;
+    isPolling = briefWaits >= BRIEF_WAITS_IN_A_ROW;
+    while (isPolling) {
+      events = ioHandler().run(AT_ONCE);
+      isPolling = events == 0 && !hasTasks() && System.nanoTime() - start < BRIEF_WAIT;
+    }
+    events = events > 0 ? events : super.runIo();
+    briefWaits = System.nanoTime() - start < BRIEF_WAIT ? briefWaits + 1 : 0;
+    return events;
   }
 
   @SuppressWarnings("LockNotBeforeTry")
