@@ -54,7 +54,6 @@ public final class Rows {
     aim("redis-1", times(2));
     aim("redis-64", times(2.5));
     aim("redis-hot", times(5), new Lead(P99, 3), FAIR_SHARE);
-    aim("redis-hot-1ms", times(1), new Lead(P99, 2), FAIR_SHARE);
     aim("redlock-1", times(4));
     aim("redlock-64", times(10));
     aim("redlock-hot", times(10), FAIR_SHARE);
@@ -76,6 +75,7 @@ public final class Rows {
         aim(backend + kind, times(2), FAIR_SHARE);
       }
     }
+    aim("redis-hot-1ms", times(1), new Lead(P99, 2), FAIR_SHARE);
     aim("redis-annotation-1", times(2));
     aim("local-annotation-1", new Adds(1));
     aim("local-held", new Limit(Metric.BYTES_PER_LOCK, 500));

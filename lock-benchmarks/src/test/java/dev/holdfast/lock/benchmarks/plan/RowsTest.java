@@ -32,7 +32,7 @@ class RowsTest {
   @Test
   void wordsMatchWithinTheRunUnlessItHasNoSuchRow() {
     assertThat(select("hazelcast")).containsExactly("hazelcast-1", "hazelcast-64", "hazelcast-hot");
-    assertThat(select("redis-hot*")).containsExactly("redis-hot", "redis-hot-1ms");
+    assertThat(select("redlock*1*")).containsExactly("redlock-1", "redlock-try-1-frozen");
     assertThat(select("cluster")).containsExactly("cluster-1", "cluster-64");
   }
 
