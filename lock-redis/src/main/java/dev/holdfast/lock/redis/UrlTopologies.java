@@ -75,7 +75,7 @@ final class UrlTopologies {
           url.scheme()
               + ":// takes one address. For several, use redis-sentinel://, redis-cluster:// or redlock://.");
     }
-    Transport transport = new Transport();
+    Transport transport = Transport.shared();
     try {
       return transport.server(url, addresses.get(0), tls, transport::close);
     } catch (RuntimeException e) {
@@ -158,7 +158,7 @@ final class UrlTopologies {
   }
 
   private static Topology tracked(LockUrl url, Config config) {
-    Transport transport = new Transport();
+    Transport transport = Transport.unshared();
     HandshakeWatch handshakes = new HandshakeWatch();
     config
         .setNettyHook(handshakes)

@@ -59,7 +59,7 @@ public final class RedLockProvider implements LockProvider {
     Settings settings = check(url.settings());
     List<String> addresses = url.addresses(6379);
     requireDistinct(addresses);
-    Transport transport = new Transport();
+    Transport transport = Transport.shared();
     List<RedissonClient> clients = new ArrayList<>();
     Runnable close =
         () -> {

@@ -33,7 +33,7 @@ class HeadStartTest {
   void open() {
     // With this timeout, a call that waited for a frozen master would outlast the test.
     LockUrl url = LockUrl.parse(fleet.url() + "?lease=" + LEASE + "&timeout=1h");
-    Transport transport = new Transport();
+    Transport transport = Transport.shared();
     List<Topology> servers =
         url.addresses(0).stream()
             .<Topology>map(address -> transport.server(url, address, false, () -> {}))

@@ -73,8 +73,11 @@ final class Lane {
 
   private void send(List<Operation> batch, Runnable sendNext) {
     int size = batch.size();
-    SharedLoop.expect(loop, 1);
-    pacing.onDeparture(size, link.isConnected(), sendNext);
+    boolean isConnected = link.isConnected();
+    // A frozen server is dialled over and over, and must not keep calling the loop's thread back.
+    int repliesDue = isConnected ? 1 : 0;
+    SharedLoop.expect(loop, repliesDue);
+    pacing.onDeparture(size, isConnected, sendNext);
     var unused =
         link.connection()
             .thenCompose(connection -> fly(connection, batch))
@@ -88,7 +91,7 @@ final class Lane {
                   lastProgress = System.nanoTime();
                   backlog.addAndGet(-batch.size());
                   pacing.onEnd(size);
-                  SharedLoop.expect(loop, -1);
+                  SharedLoop.expect(loop, -repliesDue);
                 });
   }
 

@@ -11,7 +11,6 @@ final class ScriptCall {
 
   private final String publishCommand;
   private final String leaseToRecord;
-
   private final Keyspace keys;
 
   ScriptCall(Keyspace keys, Topology topology, Tuning tuning) {
@@ -43,7 +42,6 @@ final class ScriptCall {
       arguments.add(operation.kind.scriptName);
       Collections.addAll(arguments, (Object[]) operation.arguments);
     }
-
     return arguments.toArray();
   }
 }

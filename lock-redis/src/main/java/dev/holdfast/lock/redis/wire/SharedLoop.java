@@ -146,6 +146,7 @@ final class SharedLoop extends SingleThreadIoEventLoop implements Pump {
 
   @SuppressWarnings("LockNotBeforeTry")
   private void lend() {
+    briefWaits = 0;
     lent = true;
     turn.unlock();
     // The last caller may have left too early to see that it had to recall this thread.

@@ -23,14 +23,7 @@ import org.redisson.connection.SequentialDnsAddressResolverFactory;
 
 /** The two threads behind a factory that was opened from a URL, however many servers it has. */
 public final class Transport implements AutoCloseable {
-  private final EventLoopGroup group =
-      new MultiThreadIoEventLoopGroup(
-          1, new DefaultThreadFactory("holdfast-redis", true), NioIoHandler.newFactory()) {
-        @Override
-        protected IoEventLoop newChild(Executor threads, IoHandlerFactory io, Object... unused) {
-          return new SharedLoop(this, threads, io);
-        }
-      };
+  private final EventLoopGroup group;
 
   private final Timer timer =
       new HashedWheelTimer(new DefaultThreadFactory("holdfast-redis-timer", true));
@@ -40,6 +33,27 @@ public final class Transport implements AutoCloseable {
               NioDatagramChannel.class,
               NioSocketChannel.class,
               DnsServerAddressStreamProviders.platformDefault());
+
+  private Transport(boolean isShared) {
+    this.group =
+        new MultiThreadIoEventLoopGroup(
+            1, new DefaultThreadFactory("holdfast-redis", true), NioIoHandler.newFactory()) {
+          @Override
+          protected IoEventLoop newChild(Executor threads, IoHandlerFactory io, Object... more) {
+            return isShared ? new SharedLoop(this, threads, io) : super.newChild(threads, io, more);
+          }
+        };
+  }
+
+  /** Starts one whose event loop waiting callers can run. */
+  public static Transport shared() {
+    return new Transport(true);
+  }
+
+  /** Starts one for a Redisson client, whose own work must stay off callers' threads. */
+  public static Transport unshared() {
+    return new Transport(false);
+  }
 
   /** Returns the one event loop, as a group. */
   public EventLoopGroup group() {

@@ -106,7 +106,7 @@ class LocksScriptTest {
 
   private void open(String namespace) {
     LockUrl url = LockUrl.parse(server.url() + "?lease=1h&timeout=30s&namespace=" + namespace);
-    Transport transport = new Transport();
+    Transport transport = Transport.shared();
     store =
         new RedisStore(
             "model",

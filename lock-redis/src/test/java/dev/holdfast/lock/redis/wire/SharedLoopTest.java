@@ -10,6 +10,7 @@ import dev.holdfast.lock.testkit.RedisServer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -29,7 +30,7 @@ class SharedLoopTest {
 
   @AutoClose private static final RedisServer server = RedisServer.start();
 
-  @AutoClose private final Transport transport = new Transport();
+  @AutoClose private final Transport transport = Transport.shared();
   private final SharedLoop loop = (SharedLoop) transport.group().next();
 
   @AutoClose("shutdownNow")
@@ -79,6 +80,19 @@ class SharedLoopTest {
   void alarmsRingAfterTheLastCallerHasLeft() throws Exception {
     assertThat(onCaller(() -> loop.schedule(() -> "rung", 20, MILLISECONDS)).get())
         .isEqualTo("rung");
+  }
+
+  /** Each pause is about as long as the loop polls, so that tasks arrive just as it gives up. */
+  @Test
+  void noTaskIsMissedWhileTheLoopGoesFromPollingToSleep() throws Exception {
+    Random random = new Random(1);
+    for (int i = 1; i <= 20_000; i++) {
+      long end = System.nanoTime() + (i % 10 == 0 ? random.nextInt(80_000, 120_000) : 0);
+      while (System.nanoTime() - end < 0) {
+        Thread.onSpinWait();
+      }
+      assertThat(loop.submit(() -> ++unguardedCount).get(30, SECONDS)).isEqualTo(i);
+    }
   }
 
   @Test
