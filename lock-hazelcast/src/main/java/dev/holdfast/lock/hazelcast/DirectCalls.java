@@ -19,6 +19,7 @@ import com.hazelcast.map.IMap;
 import dev.holdfast.lock.core.spi.Batcher;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,9 @@ final class DirectCalls {
 
   /** The next wave leaves after this long at the latest, in case a member is far away or silent. */
   private static final long LONGEST_WAVE = MICROSECONDS.toNanos(500);
+
+  private static final Executor ELSEWHERE =
+      CompletableFuture.delayedExecutor(0, NANOSECONDS, Runnable::run);
 
   private record Call(Data key, ClientMessage request, CompletableFuture<ClientMessage> reply) {
     Call(Data key, ClientMessage request) {
@@ -75,8 +79,7 @@ final class DirectCalls {
         var unusedPut = direct.invocation(direct.putting(LockMap.NAME, Roster.EMPTY));
         var unusedRemove = direct.invocation(direct.removing(LockMap.NAME, Roster.EMPTY));
         var unusedDelete = direct.invocation(direct.deleting(LockMap.NAME));
-        client.getConcurrencyDetection().onDetected();
-        direct.leaveWritingToOutputThread();
+        boolean unusedCheck = direct.wouldWriteOnInputThread();
         return direct;
       }
     } catch (LinkageError e) {
@@ -166,7 +169,7 @@ final class DirectCalls {
     CompletableFuture<?> middle = wave.get((wave.size() - 1) / 2).reply;
     if (middle.isDone()) {
       // An offline client fails each call at once, and this thread would go on for all callers.
-      CompletableFuture.delayedExecutor(0, NANOSECONDS, Runnable::run).execute(ended);
+      ELSEWHERE.execute(ended);
     } else {
       var unused =
           middle
@@ -177,8 +180,11 @@ final class DirectCalls {
   }
 
   private void invoke(Call call) {
+    if (wouldWriteOnInputThread()) {
+      ELSEWHERE.execute(() -> invoke(call));
+      return;
+    }
     try {
-      leaveWritingToOutputThread();
       CompletableFuture<ClientMessage> sent = invocation(call).invoke();
       watchdog.watch(sent);
       // Stages that follow Hazelcast's own future would each go through an executor.
@@ -199,10 +205,9 @@ final class DirectCalls {
    * thread write to the socket, and then take it for the output thread and not wake the real one:
    * whatever was queued meanwhile, and every call behind it, would wait for seconds.
    */
-  private void leaveWritingToOutputThread() {
-    if (Thread.currentThread() instanceof NioThread) {
-      client.getConcurrencyDetection().onDetected();
-    }
+  private boolean wouldWriteOnInputThread() {
+    boolean isQuiet = !client.getConcurrencyDetection().isDetected();
+    return Thread.currentThread() instanceof NioThread && isQuiet;
   }
 
   private void end(Call call, @Nullable ClientMessage reply, @Nullable Throwable failure) {

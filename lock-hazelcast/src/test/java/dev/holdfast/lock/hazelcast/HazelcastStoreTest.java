@@ -35,6 +35,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -299,7 +300,7 @@ class HazelcastStoreTest {
 
   @Test
   @Execution(CONCURRENT)
-  void aCallThatFollowsAReplyIsNotWrittenByTheInputThread() {
+  void aCallThatFollowsAReplyIsAnsweredAndLeavesAQuietClientQuiet() {
     HazelcastInstance quiet =
         cluster.newClient(
             config ->
@@ -309,23 +310,23 @@ class HazelcastStoreTest {
     ConcurrencyDetection crowding = ((HazelcastClientProxy) quiet).client.getConcurrencyDetection();
     DirectCalls direct = open(quiet, Duration.ZERO).direct();
     Roster absent = Roster.lone(new Ticket("a.1/0", EXCLUSIVE, 1_000, 0, "1@elsewhere"));
-    List<Boolean> wasLeftToOutputThread = new ArrayList<>();
+    List<CompletableFuture<Boolean>> followers = new ArrayList<>();
 
-    while (wasLeftToOutputThread.isEmpty()) {
+    while (followers.isEmpty()) {
       await().until(() -> !crowding.isDetected());
       direct
           .remove(key(), absent)
           .thenRun(
               () -> {
                 if (Thread.currentThread() instanceof NioThread) {
-                  direct.delete(key());
-                  wasLeftToOutputThread.add(crowding.isDetected());
+                  followers.add(direct.remove(key(), absent));
                 }
               })
           .join();
     }
 
-    assertThat(wasLeftToOutputThread).containsExactly(true);
+    assertThat(followers.get(0).join()).isFalse();
+    assertThat(crowding.isDetected()).isFalse();
   }
 
   private HazelcastStore open(HazelcastInstance instance, Duration skew) {
